@@ -3,6 +3,7 @@ package dev.gangway.bench;
 import static dev.gangway.Order.ASCENDING;
 import static dev.gangway.Order.DESCENDING;
 import static dev.gangway.bench.SortBench.LARGE;
+import static dev.gangway.bench.Timing.NOTHING;
 
 import dev.gangway.ArrayOps;
 import dev.gangway.Device;
@@ -17,7 +18,6 @@ import java.lang.reflect.Array;
 /** Each array operation on resident data of one type, beside CUB on the same arrays. */
 final class ArrayOpsBench<T> {
   private static final double TARGET = 1.1;
-  private static final Work NOTHING = () -> {};
 
   private final ElementType type;
   private final DeviceArray<T> input;

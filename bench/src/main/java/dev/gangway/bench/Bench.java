@@ -1,6 +1,7 @@
 package dev.gangway.bench;
 
 import dev.gangway.Device;
+import java.util.ArrayList;
 import java.util.List;
 
 /** {@code make bench}: runs the suites that the arguments name, or all the usual ones. */
@@ -18,6 +19,9 @@ public final class Bench {
   }
 
   private record Suite(String name, Runs runs, Body body) {}
+
+  /** What follows "sweep=". */
+  private static String selection = "";
 
   private static final List<Suite> SUITES =
       List.of(
@@ -45,13 +49,19 @@ public final class Bench {
           new Suite("disk", Runs.ANYWHERE, DiskBench::run),
           new Suite("spark", Runs.ANYWHERE, SparkBench::run),
           new Suite("stalls", Runs.ANYWHERE, StallBench::run),
-          new Suite("footprint", Runs.ANYWHERE, FootprintBench::run));
+          new Suite("footprint", Runs.ANYWHERE, FootprintBench::run),
+          new Suite("sweep", Runs.ON_REQUEST, device -> SweepBench.run(selection)));
 
   private Bench() {}
 
   /** Goes on after a suite that fails, and then exits with status 1. */
   public static void main(String[] arguments) {
-    List<String> wanted = List.of(arguments);
+    List<String> wanted = new ArrayList<>();
+    for (String argument : arguments) {
+      String[] sides = argument.split("(?<=^sweep)=", 2);
+      wanted.add(sides[0]);
+      selection = sides.length > 1 ? sides[1] : selection;
+    }
     List<String> names = SUITES.stream().map(Suite::name).toList();
     if (!names.containsAll(wanted)) {
       System.err.println("The suites are: " + String.join(" ", names));

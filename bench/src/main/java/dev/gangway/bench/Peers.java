@@ -24,23 +24,32 @@ final class Peers {
   /** Runs a main class in another JVM, and returns the numbers that it prints. */
   static double[] inJvm(String javaHome, List<String> options, Class<?> main, String... arguments)
       throws IOException, InterruptedException {
+    return numbersFrom(new ProcessBuilder(javaCommand(javaHome, options, main, arguments)));
+  }
+
+  static List<String> javaCommand(
+      String javaHome, List<String> options, Class<?> main, String... arguments) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(javaHome, "bin", "java").toString());
     command.add("--enable-native-access=ALL-UNNAMED");
     command.addAll(options);
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
     command.addAll(List.of(arguments));
-    return numbersFrom(new ProcessBuilder(command));
+    return command;
   }
 
-  /** Runs a program, and returns the numbers that it prints. */
-  static double[] numbersFrom(ProcessBuilder program) throws IOException, InterruptedException {
+  static String outputOf(ProcessBuilder program) throws IOException, InterruptedException {
     Process child = program.redirectError(ProcessBuilder.Redirect.INHERIT).start();
     String output = new String(child.getInputStream().readAllBytes(), UTF_8);
     if (child.waitFor() != 0) {
       throw new IOException(program.command() + " failed: " + output);
     }
-    return Arrays.stream(output.split("\\s+", -1))
+    return output;
+  }
+
+  /** Runs a program, and returns the numbers that it prints. */
+  static double[] numbersFrom(ProcessBuilder program) throws IOException, InterruptedException {
+    return Arrays.stream(outputOf(program).split("\\s+", -1))
         .filter(word -> !word.isEmpty())
         .mapToDouble(Double::parseDouble)
         .toArray();

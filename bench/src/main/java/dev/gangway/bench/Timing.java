@@ -11,16 +11,38 @@ final class Timing {
   /** Work that takes this long is run only three times after its warm-up. */
   private static final long SLOW_NANOS = 150_000_000;
 
+  private static final int TURNS = 4;
+
+  /** Calls shorter than this are timed in batches, since reading the clock would count. */
+  private static final long BATCH_NANOS = 10_000;
+
   /** Work to time. */
   @FunctionalInterface
   interface Work {
     void run() throws Exception;
   }
 
+  /**
+   * The times of two ways to do one job.
+   *
+   * @param ours Gangway's
+   * @param theirs the peer's
+   */
+  record Pair(double ours, double theirs) {}
+
+  static final Work NOTHING = () -> {};
+
+  @SuppressWarnings("UnusedVariable") // written so that the JIT compiler cannot drop a result
+  private static Object kept;
+
   private Timing() {}
 
+  static void keep(Object result) {
+    kept = result;
+  }
+
   static double median(Work work) throws Exception {
-    return median(() -> {}, work);
+    return median(NOTHING, work);
   }
 
   /** Runs {@code prepare}, untimed, before each run. */
@@ -53,13 +75,57 @@ final class Timing {
 
   /** For work too short to time alone: the time of one call among many. */
   static double each(int calls, Work work) throws Exception {
-    Work many =
-        () -> {
-          for (int i = 0; i < calls; i++) {
-            work.run();
-          }
-        };
-    return median(many) / calls;
+    return median(repeated(calls, work)) / calls;
+  }
+
+  static Work repeated(int calls, Work work) {
+    return () -> {
+      for (int i = 0; i < calls; i++) {
+        work.run();
+      }
+    };
+  }
+
+  /** The time of one call, with no warm-up. */
+  static double single(Work prepare, Work work) throws Exception {
+    return once(prepare, work) / 1e9;
+  }
+
+  /**
+   * Lets two sides take turns, so that a slow spell of the machine meets both. The first turn warms
+   * up, and a side that is too slow for the budget gets fewer turns unless the race is close.
+   */
+  static Pair inTurns(Work prepare, Work ours, Work theirs, long budgetNanos) throws Exception {
+    long turnNanos = budgetNanos / (2 * TURNS);
+    double[] ourTimes = new double[TURNS];
+    double[] theirTimes = new double[TURNS];
+    for (int turn = 0; turn < TURNS; turn++) {
+      ourTimes[turn] = turn(prepare, ours, turnNanos);
+      boolean isDecided =
+          turn > 1 && theirTimes[1] * 1e9 > budgetNanos && theirTimes[1] > 3 * ourTimes[1];
+      theirTimes[turn] = isDecided ? theirTimes[1] : turn(prepare, theirs, turnNanos);
+    }
+    return new Pair(middle(ourTimes, 1, TURNS), middle(theirTimes, 1, TURNS));
+  }
+
+  private static double turn(Work prepare, Work work, long turnNanos) throws Exception {
+    double[] times = new double[(int) (turnNanos / BATCH_NANOS) + 1];
+    int runs = 0;
+    int calls = 1;
+    long start = System.nanoTime();
+    do {
+      long nanos = once(prepare, calls == 1 ? work : repeated(calls, work));
+      times[runs++] = nanos / 1e9 / calls;
+      if (nanos < BATCH_NANOS && prepare.equals(NOTHING)) {
+        calls *= 2;
+      }
+    } while (runs < times.length && System.nanoTime() - start < turnNanos);
+    return middle(times, 0, runs);
+  }
+
+  private static double middle(double[] values, int from, int to) {
+    Arrays.sort(values, from, to);
+    return values[(from + to - 1) / 2];
   }
 
   private static long once(Work prepare, Work work) throws Exception {
