@@ -19,7 +19,6 @@ final class Sweep {
   private static final long BRIEF_NANOS = 16_000_000;
   private static final long THOROUGH_NANOS = 120_000_000;
 
-  /** The last two run in processes of their own. */
   enum Pass {
     WARM(""),
     TWO_CORES(", 2 cores"),
@@ -33,23 +32,15 @@ final class Sweep {
     }
   }
 
-  /** Takes results as they come. */
-  @FunctionalInterface
-  interface Sink {
-    void add(SweepResult result);
-  }
-
   private final Device device;
   private final Pass pass;
   private final Pattern wanted;
-  private final Sink sink;
   private final Set<String> called = new HashSet<>();
 
-  Sweep(Device device, Pass pass, Pattern wanted, Sink sink) {
+  Sweep(Device device, Pass pass, Pattern wanted) {
     this.device = device;
     this.pass = pass;
     this.wanted = wanted;
-    this.sink = sink;
   }
 
   Device device() {
@@ -153,7 +144,9 @@ final class Sweep {
 
     private void add(Pair times, String peer, long memory) {
       called.add(kind());
-      sink.add(new SweepResult(kind(), variant, times.ours(), peer, times.theirs(), size, memory));
+      System.out.println(
+          new SweepResult(kind(), variant, times.ours(), peer, times.theirs(), size, memory)
+              .toLine());
     }
 
     private Pair steady(Work ours, Work stock) throws Exception {

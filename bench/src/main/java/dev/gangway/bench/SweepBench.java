@@ -10,9 +10,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Every operation through every interface, beside the stock way of doing the same. The argument
@@ -34,70 +34,70 @@ final class SweepBench {
 
   private SweepBench() {}
 
+  /** Each pass over a device has a process of its own, where the drop-ins use that device too. */
   static void run(String selection) throws Exception {
     SweepReport report = new SweepReport();
-    runParts(devices(), Pass.WARM, selection, report::add);
-    inChild(List.of("taskset", "-c", twoCores()), Pass.TWO_CORES, selection, devices(), report);
-    for (Device device : devices()) {
-      inChild(List.of(), Pass.FIRST_CALL, selection, List.of(device), report);
+    boolean hasFailed = false;
+    for (Device device : Stream.of(Device.best(), Device.of("cpu")).distinct().toList()) {
+      for (Pass pass : Pass.values()) {
+        Process child =
+            new ProcessBuilder(command(device, pass, selection))
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
+        child.inputReader(UTF_8).lines().map(SweepResult::parse).forEach(report::add);
+        hasFailed |= child.waitFor() != 0;
+      }
     }
     report.summarize();
+    if (hasFailed) {
+      throw new IllegalStateException("a part of the sweep failed, so rows are missing");
+    }
   }
 
-  /** Takes a pass, a selection and devices, and prints each result as a line for the parent. */
-  public static void main(String[] arguments) throws Exception {
-    List<Device> devices =
-        List.of(arguments).subList(2, arguments.length).stream().map(Device::of).toList();
-    runParts(
-        devices, Pass.valueOf(arguments[0]), arguments[1], row -> System.out.println(row.toLine()));
+  /** Takes a pass and a selection, and prints each result as a line for the parent. */
+  public static void main(String[] arguments) {
+    Pass pass = Pass.valueOf(arguments[0]);
+    String[] patterns = (arguments[1] + ":").split(":", 3);
+    boolean hasFailed = false;
+    for (Part part : PARTS) {
+      if (Pattern.compile(patterns[0]).matcher(part.name).find()) {
+        hasFailed |= !run(part, new Sweep(Device.best(), pass, Pattern.compile(patterns[1])));
+      }
+    }
+    System.exit(hasFailed ? 1 : 0);
   }
 
-  private static List<Device> devices() {
-    return Device.best().isGpu()
-        ? List.of(Device.best(), Device.of("cpu"))
-        : List.of(Device.best());
-  }
-
-  private static void runParts(List<Device> devices, Pass pass, String selection, Sweep.Sink sink)
-      throws Exception {
-    String[] patterns = (selection + ":").split(":", 3);
-    for (Device device : devices) {
-      for (Part part : PARTS) {
-        if (Pattern.compile(patterns[0]).matcher(part.name).find()) {
-          long start = System.nanoTime();
-          part.body.run(new Sweep(device, pass, Pattern.compile(patterns[1]), sink));
-          device.trim();
-          System.err.printf(
-              Locale.ROOT,
-              "%s, %s, %s: %.1f s%n",
-              part.name,
-              device.name(),
-              pass,
-              (System.nanoTime() - start) / 1e9);
-        }
+  private static boolean run(Part part, Sweep sweep) {
+    long start = System.nanoTime();
+    try {
+      part.body.run(sweep);
+      return true;
+    } catch (Exception | LinkageError e) {
+      e.printStackTrace(System.err);
+      return false;
+    } finally {
+      String took = Table.time((System.nanoTime() - start) / 1e9);
+      System.err.printf("%s on %s, %s: %s%n", part.name, sweep.device().name(), sweep.pass(), took);
+      if (sweep.isFull()) {
+        sweep.device().trim();
       }
     }
   }
 
-  private static void inChild(
-      List<String> prefix, Pass pass, String selection, List<Device> devices, SweepReport report)
-      throws IOException, InterruptedException {
-    List<String> command = new ArrayList<>(prefix);
-    String libraries = "gangway.bench.libraries";
-    List<String> options =
-        new ArrayList<>(
-            List.of(
-                "-Xmx8g", "-XX:+UseG1GC", "-D" + libraries + "=" + System.getProperty(libraries)));
-    if (System.getProperty("gangway.library") != null) {
-      options.add("-Dgangway.library=" + System.getProperty("gangway.library"));
+  private static List<String> command(Device device, Pass pass, String selection)
+      throws IOException {
+    List<String> command = new ArrayList<>();
+    if (pass == Pass.TWO_CORES) {
+      command.addAll(List.of("taskset", "-c", twoCores()));
     }
+    List<String> options = new ArrayList<>(List.of("-Xmx24g", "-XX:+UseG1GC"));
+    System.getProperties().stringPropertyNames().stream()
+        .filter(name -> name.startsWith("gangway."))
+        .forEach(name -> options.add("-D" + name + "=" + System.getProperty(name)));
+    options.add("-Dgangway.device=" + device.name());
     command.addAll(
         Peers.javaCommand(Peers.THIS_JAVA, options, SweepBench.class, pass.name(), selection));
-    devices.forEach(device -> command.add(device.name()));
-    Peers.outputOf(new ProcessBuilder(command))
-        .lines()
-        .map(SweepResult::parse)
-        .forEach(report::add);
+    return command;
   }
 
   /** Returns the first two cores that this process may use. */

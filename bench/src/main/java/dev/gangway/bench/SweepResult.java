@@ -32,7 +32,8 @@ record SweepResult(
   }
 
   String toLine() {
-    return kind + '\t' + variant + '\t' + ours + '\t' + peer + '\t' + theirs;
+    return kind + '\t' + variant + '\t' + ours + '\t' + peer + '\t' + theirs + '\t' + size + '\t'
+        + memory;
   }
 
   static SweepResult parse(String line) {
@@ -43,7 +44,7 @@ record SweepResult(
         Double.parseDouble(fields[2]),
         fields[3],
         Double.parseDouble(fields[4]),
-        0,
-        0);
+        Double.parseDouble(fields[5]),
+        Long.parseLong(fields[6]));
   }
 }
