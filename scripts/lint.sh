@@ -10,6 +10,7 @@ check_layout() {
   black_python --quiet --check --diff || status=1
   sources_matching '\.py$' |
     xargs -r -d '\n' mypy --strict --ignore-missing-imports --cache-dir build/mypy --no-error-summary || status=1
+  sources_matching '^(src|include)/' | xargs -r -d '\n' awk -f scripts/layers.awk || status=1
   spotless check || status=1
   return "$status"
 }
