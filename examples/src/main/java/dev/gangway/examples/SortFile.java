@@ -1,5 +1,6 @@
 package dev.gangway.examples;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import dev.gangway.Device;
@@ -81,7 +82,10 @@ public final class SortFile {
 
   /** Follows a link, and refuses before the work what should not be replaced after it. */
   private static Path targetOf(Path output) throws IOException {
-    if (!Files.exists(output)) {
+    if (Files.isSymbolicLink(output) && Files.notExists(output)) { // false for a loop of links
+      return targetOf(output.resolveSibling(Files.readSymbolicLink(output)));
+    }
+    if (!Files.exists(output, NOFOLLOW_LINKS)) {
       Path folder = output.toAbsolutePath().getParent();
       if (!Files.isDirectory(folder)) {
         throw new IOException(output + ": there is no folder " + folder);

@@ -55,6 +55,18 @@ class SortFileTest {
   }
 
   @Test
+  void aLinkToNoFileYetIsWrittenThrough() throws IOException {
+    Path input = Files.write(folder.resolve("in"), new byte[] {2, 0, 0, 0, 1, 0, 0, 0});
+    Path link = Files.createSymbolicLink(folder.resolve("link"), Path.of("out"));
+    new ChildJvm().run(SortFile.class, "int", input.toString(), link.toString());
+    assertEquals(Path.of("out"), Files.readSymbolicLink(link));
+    assertArrayEquals(new byte[] {1, 0, 0, 0, 2, 0, 0, 0}, Files.readAllBytes(link));
+
+    Path loop = Files.createSymbolicLink(folder.resolve("loop"), Path.of("loop"));
+    assertContains(fail(new ChildJvm(), input, loop), "not a file that may be replaced");
+  }
+
+  @Test
   void aFailureLeavesTheOldOutput() throws IOException {
     Path input = Files.write(folder.resolve("in"), new byte[40_000_000]);
     Path output = Files.writeString(folder.resolve("out"), "old");
