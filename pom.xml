@@ -24,6 +24,7 @@
     <gangway.native>${gangway.root}/build/native</gangway.native>
     <maven.deploy.skip>false</maven.deploy.skip>
     <junit.version>6.1.3</junit.version>
+    <error-prone.version>2.42.0</error-prone.version>
     <spark.version>4.3.0</spark.version>
     <google-java-format.version>1.28.0</google-java-format.version>
   </properties>
@@ -256,12 +257,31 @@
                 <path>
                   <groupId>com.google.errorprone</groupId>
                   <artifactId>error_prone_core</artifactId>
-                  <version>2.42.0</version>
+                  <version>${error-prone.version}</version>
                 </path>
               </annotationProcessorPaths>
             </configuration>
           </plugin>
         </plugins>
+        <pluginManagement>
+          <plugins>
+            <!-- scripts/javac22.sh runs Error Prone if the class path that it is given has it. -->
+            <plugin>
+              <groupId>org.codehaus.mojo</groupId>
+              <artifactId>exec-maven-plugin</artifactId>
+              <configuration>
+                <includePluginDependencies>true</includePluginDependencies>
+              </configuration>
+              <dependencies>
+                <dependency>
+                  <groupId>com.google.errorprone</groupId>
+                  <artifactId>error_prone_core</artifactId>
+                  <version>${error-prone.version}</version>
+                </dependency>
+              </dependencies>
+            </plugin>
+          </plugins>
+        </pluginManagement>
       </build>
     </profile>
   </profiles>

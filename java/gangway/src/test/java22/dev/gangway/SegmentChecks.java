@@ -183,7 +183,7 @@ final class SegmentChecks {
       try {
         arena.close();
       } catch (IllegalStateException inUse) {
-        Thread.yield();
+        Thread.onSpinWait();
       }
     }
   }
