@@ -1,6 +1,7 @@
 #include "array/request.h"
 
 #include "base/numbers.h"
+#include "runtime/trace.h"
 
 static const char *name_of(gw_type type) {
   static const char *const NAMES[] = {"int", "long", "float", "double"};
@@ -111,12 +112,29 @@ static gw_status place(gw_array_request *self, gw_call *call) {
   return GW_OK;
 }
 
+static const char *const ACTIONS[] = {
+    [GW_JOB_SORT] = "sort",
+    [GW_JOB_GATHER] = "gather",
+    [GW_JOB_SUM] = "reduce",
+    [GW_JOB_FIRST] = "reduce",
+    [GW_JOB_TOP_K] = "top k",
+    [GW_JOB_INCLUSIVE_SCAN] = "scan",
+    [GW_JOB_EXCLUSIVE_SCAN] = "scan",
+    [GW_JOB_SUM_BY_KEY] = "reduce by key",
+    [GW_JOB_FIRST_BY_KEY] = "reduce by key",
+    [GW_JOB_UNIFORM] = "random",
+    [GW_JOB_NORMAL] = "random",
+};
+
 gw_status gw_request_perform(gw_array_request *self, gw_stream stream, gw_call_kind kind,
                              gw_request_work work, void *context) {
   gw_call call;
   GW_TRY(gw_call_begin(&call, stream, kind));
+  GW_TRACE_BEGIN(trace, GW_TRACE_OPERATION, call.device, ACTIONS[self->job.operation],
+                 .bytes = self->arguments[0].array.span.bytes);
   gw_status status = place(self, &call);
-  return gw_call_end(&call, status == GW_OK ? work(&call, &self->job, context) : status);
+  if (status == GW_OK) status = work(&call, &self->job, context);
+  return gw_call_end(&call, gw_trace_end(&trace, status));
 }
 
 static gw_status run_job(gw_device *device, void *stream, const void *job) {

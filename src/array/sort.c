@@ -4,6 +4,7 @@
 #include "array/sort_overlapped.h"
 #include "array/sort_pieces.h"
 #include "runtime/discovery.h"
+#include "runtime/trace.h"
 #include "runtime/transfer.h"
 
 #include <string.h>
@@ -64,7 +65,8 @@ gw_status gw_sort(gw_stream stream, gw_span keys, gw_type type) {
   GW_TRY(gw_count_elements(keys.bytes, type, KEYS, &count));
   gw_call call;
   GW_TRY(gw_call_begin(&call, stream, GW_CALL_SUBMITS));
-  return gw_call_end(&call, sort_resident(&call, keys, count, type));
+  GW_TRACE_BEGIN(trace, GW_TRACE_OPERATION, call.device, "sort", .bytes = keys.bytes);
+  return gw_call_end(&call, gw_trace_end(&trace, sort_resident(&call, keys, count, type)));
 }
 
 typedef struct host_keys {
@@ -147,6 +149,20 @@ static gw_status has_few_values(const host_keys *keys, bool *out_has_few) {
   return GW_OK;
 }
 
+static gw_status choose_and_sort(gw_device *device, host_keys *keys, unsigned flags) {
+  uint64_t threshold = flags & GW_SORT_ON_DEVICE ? 0 : device->sort_thresholds[keys->type];
+  bool is_small = keys->count < threshold;
+  bool is_cpu = device->backend->is_host;
+  if (!is_small && !is_cpu && keys->count / FEW_VALUES_GAIN < threshold)
+    GW_TRY(has_few_values(keys, &is_small));
+  bool is_sorted = false;
+  if (threshold || is_cpu) GW_TRY(try_on_cpu(keys, is_small || is_cpu, &is_sorted));
+  if (!is_sorted) GW_TRY(gw_call_aside(device, sort_on_gpu, keys));
+  bool ran_on_device = is_cpu ? !is_small : !is_sorted;
+  gw_device_tally(device, ran_on_device ? GW_SORTS_ON_DEVICE : GW_SORTS_ON_HOST, 1);
+  return GW_OK;
+}
+
 gw_status gw_sort_endpoint(gw_device *device, gw_endpoint *keys, gw_type type, unsigned flags) {
   GW_REQUIRE(device);
   GW_REQUIRE(keys && keys->read && keys->write);
@@ -155,18 +171,8 @@ gw_status gw_sort_endpoint(gw_device *device, gw_endpoint *keys, gw_type type, u
   host_keys host = {keys, 0, type};
   GW_TRY(gw_count_elements(keys->bytes, type, KEYS, &host.count));
   if (host.count < 2) return GW_OK;
-
-  uint64_t threshold = flags & GW_SORT_ON_DEVICE ? 0 : device->sort_thresholds[type];
-  bool is_small = host.count < threshold;
-  bool is_cpu = device->backend->is_host;
-  if (!is_small && !is_cpu && host.count / FEW_VALUES_GAIN < threshold)
-    GW_TRY(has_few_values(&host, &is_small));
-  bool is_sorted = false;
-  if (threshold || is_cpu) GW_TRY(try_on_cpu(&host, is_small || is_cpu, &is_sorted));
-  if (!is_sorted) GW_TRY(gw_call_aside(device, sort_on_gpu, &host));
-  bool ran_on_device = is_cpu ? !is_small : !is_sorted;
-  gw_device_tally(device, ran_on_device ? GW_SORTS_ON_DEVICE : GW_SORTS_ON_HOST, 1);
-  return GW_OK;
+  GW_TRACE_BEGIN(trace, GW_TRACE_OPERATION, device, "sort", .bytes = keys->bytes);
+  return gw_trace_end(&trace, choose_and_sort(device, &host, flags));
 }
 
 gw_status gw_sort_host(gw_device *device, void *keys, uint64_t count, gw_type type,

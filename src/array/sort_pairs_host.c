@@ -2,6 +2,7 @@
 #include "array/request.h"
 #include "base/numbers.h"
 #include "runtime/discovery.h"
+#include "runtime/trace.h"
 #include "runtime/transfer.h"
 
 #define WORTH_OVERLAPPING (16 * GW_MIB)
@@ -122,7 +123,8 @@ static gw_status sort(gw_device *device, gw_host_array keys, gw_host_array other
   bool is_small = self.job.length < device->sort_thresholds[keys.type];
   gw_device *chosen = device;
   if (is_small) GW_TRY(gw_cpu_device(&chosen));
-  GW_TRY(gw_call_aside(chosen, sort_on_device, &self));
+  GW_TRACE_BEGIN(trace, GW_TRACE_OPERATION, device, "sort", .bytes = self.keys.host->bytes);
+  GW_TRY(gw_trace_end(&trace, gw_call_aside(chosen, sort_on_device, &self)));
   gw_device_tally(device, is_small ? GW_SORTS_ON_HOST : GW_SORTS_ON_DEVICE, 1);
   return GW_OK;
 }

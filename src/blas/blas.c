@@ -3,6 +3,7 @@
 
 #include "blas/check.h"
 #include "blas/vendor.h"
+#include "runtime/trace.h"
 
 #include <string.h>
 
@@ -78,10 +79,11 @@ gw_status gw_blas_call(const gw_blas *blas, unsigned routine, const gw_blas_argu
   job.routine = &gw_blas_routines[routine];
   gw_call call;
   GW_TRY(gw_call_begin(&call, blas->stream, GW_CALL_SUBMITS));
+  GW_TRACE_BEGIN(trace, GW_TRACE_OPERATION, call.device, .action = job.routine->name);
   gw_status status = check_and_run(&call, &job, arguments);
   if (status != GW_OK)
     gw_error_set(gw_error_code(), "%s: %s", job.routine->name, gw_error_message());
-  return gw_call_end(&call, status);
+  return gw_call_end(&call, gw_trace_end(&trace, status));
 }
 
 gw_status gw_blas_start(gw_device *device) {

@@ -1,4 +1,4 @@
-/* Tells profilers of copies, launches, compiles and file transfers:
+/* Tells profilers of copies, launches, compiles, file transfers and other operations:
  *
  *   GW_TRACE_BEGIN(trace, GW_TRACE_COPY, device, "upload", .bytes = bytes);
  *   return gw_trace_end(&trace, do_the_work());
@@ -15,7 +15,8 @@ typedef enum gw_trace_kind {
   GW_TRACE_COPY,
   GW_TRACE_LAUNCH,
   GW_TRACE_COMPILE,
-  GW_TRACE_FILE
+  GW_TRACE_FILE,
+  GW_TRACE_OPERATION /* a sort, an array operation or a BLAS routine */
 } gw_trace_kind;
 
 typedef struct gw_activity {

@@ -40,6 +40,17 @@ static void compiles_launches_and_replays_are_ranges(void **state) {
   assert_ranges("[launch add_to 0][record add_to 0][replay 0]");
 }
 
+static void sorts_and_array_operations_are_ranges(void **state) {
+  const fixture *on = *state;
+  int32_t keys[] = {3, 1, 2};
+  gw_array array = {new_span(on, 64, 0), GW_INT32};
+  assert_ok(gw_fill_uniform(on->stream, array, 1, 0));
+  assert_ok(gw_sort(on->stream, array.span, array.type));
+  assert_ok(gw_inclusive_scan(on->stream, array, array));
+  assert_ok(gw_sort_host(on->device, keys, 3, GW_INT32, 0));
+  assert_ranges("[random 64][sort 64][scan 64][sort 12]");
+}
+
 static void a_failure_still_ends_its_range(void **state) {
   const fixture *on = *state;
   gw_span to = new_span(on, 64, 0);
@@ -52,6 +63,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       DEVICE_TEST(copies_are_ranges_with_their_sizes),
       DEVICE_TEST(compiles_launches_and_replays_are_ranges),
+      DEVICE_TEST(sorts_and_array_operations_are_ranges),
       DEVICE_TEST(a_failure_still_ends_its_range),
   };
   void *tool = dlopen(getenv("NVTX_INJECTION64_PATH"), RTLD_NOW);

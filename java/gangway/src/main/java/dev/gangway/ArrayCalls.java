@@ -3,6 +3,7 @@ package dev.gangway;
 import dev.gangway.raw.Cleanup;
 import dev.gangway.raw.ElementType;
 import dev.gangway.raw.Host;
+import dev.gangway.raw.Monitoring;
 import dev.gangway.raw.NativeLibrary;
 import java.lang.reflect.Array;
 import java.util.function.LongConsumer;
@@ -48,6 +49,7 @@ final class ArrayCalls {
       NativeLibrary.bind(ArrayCalls.class, "arrays");
       isBound = true;
     }
+    Monitoring.poll();
     try {
       return call.getAsLong();
     } catch (OutOfDeviceMemoryException e) {

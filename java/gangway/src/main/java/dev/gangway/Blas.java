@@ -1,5 +1,6 @@
 package dev.gangway;
 
+import dev.gangway.raw.Monitoring;
 import java.lang.reflect.Array;
 import java.util.Objects;
 
@@ -178,6 +179,7 @@ public final class Blas {
   }
 
   private long streamOf(Matrix<?>... byPreference) {
+    Monitoring.poll(); // every call passes here
     for (Matrix<?> matrix : byPreference) {
       View<?> view = matrix.storage.view();
       if (view != null) {

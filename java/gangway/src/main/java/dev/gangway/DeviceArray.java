@@ -4,6 +4,7 @@ import dev.gangway.raw.ElementType;
 import dev.gangway.raw.FileRef;
 import dev.gangway.raw.Host;
 import dev.gangway.raw.Memory;
+import dev.gangway.raw.Monitoring;
 import java.io.IOException;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
@@ -311,6 +312,7 @@ public sealed class DeviceArray<T> extends SegmentCopies implements AutoCloseabl
   /** Queues a sort of an int, long, float or double array, in the order of {@link Device#sort}. */
   public final void sort() {
     int keyType = view.type().keyType();
+    Monitoring.poll();
     Memory.sort(view.streamId(), view.buffer().id, view.offset(), view.bytes(), keyType);
     view.keepAlive();
   }

@@ -79,6 +79,17 @@ class DiagnosticsTest {
   }
 
   @Test
+  void aRecordingIsJoinedByAnOperationToo() throws IOException {
+    for (String first : List.of("sort", "reduce", "sscal")) {
+      Path file = folder.resolve(first + ".jfr");
+      new ChildJvm().run(OneOperation.class, first, file.toString());
+      assertEquals(
+          List.of("cpu " + first + (first.equals("sscal") ? " 0" : " 40")),
+          rows(RecordingFile.readAllEvents(file), "Operation", "device", "action", "bytes"));
+    }
+  }
+
+  @Test
   void withNoToolInUseNoneIsLoaded() {
     String loaded = new ChildJvm().options("-verbose:class").run(RoundTrip.class);
     assertContains(loaded, "dev.gangway.raw.Monitoring");
@@ -125,6 +136,24 @@ class DiagnosticsTest {
     public static void main(String[] arguments) {
       try (DeviceArray<int[]> array = Device.of("cpu").upload(new int[3])) {
         array.toArray();
+      }
+    }
+  }
+
+  static final class OneOperation {
+    private OneOperation() {}
+
+    public static void main(String[] arguments) throws IOException {
+      Blas blas = Device.of("cpu").blas();
+      try (DeviceArray<float[]> x = Device.of("cpu").upload(new float[10]);
+          jdk.jfr.Recording recording = new jdk.jfr.Recording()) {
+        recording.start();
+        switch (arguments[0]) {
+          case "sort" -> x.sort();
+          case "reduce" -> ArrayOps.sum(x);
+          default -> blas.scal(2, x);
+        }
+        recording.dump(Path.of(arguments[1]));
       }
     }
   }

@@ -10,6 +10,7 @@ import dev.gangway.jcuda.Allocations;
 import dev.gangway.jcuda.Native;
 import dev.gangway.jcuda.PointerBytes;
 import dev.gangway.jcuda.Status;
+import dev.gangway.raw.Monitoring;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import jcuda.Pointer;
@@ -150,6 +151,7 @@ final class Call {
     if (refusal != null) {
       return Status.refuse(CUBLAS_STATUS_INVALID_VALUE, refusal);
     }
+    Monitoring.poll();
     int status = Native.callBlas(settings.context, settings.stream, routine, words, used);
     for (Output o = outputs; o != null && status == CUBLAS_STATUS_SUCCESS; o = o.next) {
       PointerBytes.write(o.target, words, o.at, o.bytes);

@@ -27,6 +27,7 @@ final class FlightEvents implements FlightRecorderListener {
     FlightRecorder.register(Launch.class);
     FlightRecorder.register(Compile.class);
     FlightRecorder.register(FileTransfer.class);
+    FlightRecorder.register(Operation.class);
     FlightRecorder.addPeriodicEvent(Usage.class, FlightEvents::sampleMemory);
     FlightRecorder.addListener(new FlightEvents());
     listenIfRecording();
@@ -64,7 +65,8 @@ final class FlightEvents implements FlightRecorderListener {
           case 0 -> new Copy();
           case 1 -> new Launch();
           case 2 -> new Compile();
-          default -> new FileTransfer();
+          case 3 -> new FileTransfer();
+          default -> new Operation();
         };
     event.begin();
     return event.isEnabled() ? event : null;
@@ -123,11 +125,7 @@ final class FlightEvents implements FlightRecorderListener {
     abstract void describe(String subject, long bytes, long blocks, long threads);
   }
 
-  @Name("dev.gangway.Copy")
-  @Label("Device Copy")
-  @Description("A copy to, from or within a device, for as long as the caller took")
-  @StackTrace(false)
-  static final class Copy extends Activity {
+  abstract static class Sized extends Activity {
     @Label("Size")
     @DataAmount
     long bytes;
@@ -137,6 +135,12 @@ final class FlightEvents implements FlightRecorderListener {
       this.bytes = bytes;
     }
   }
+
+  @Name("dev.gangway.Copy")
+  @Label("Device Copy")
+  @Description("A copy to, from or within a device, for as long as the caller took")
+  @StackTrace(false)
+  static final class Copy extends Sized {}
 
   @Name("dev.gangway.Launch")
   @Label("Kernel Launch")
@@ -163,13 +167,9 @@ final class FlightEvents implements FlightRecorderListener {
   @Name("dev.gangway.Compile")
   @Label("Kernel Compilation")
   @Description("A compilation of CUDA C, or its look-up in the disk cache")
-  static final class Compile extends Activity {
+  static final class Compile extends Sized {
     @Label("Source")
     String source;
-
-    @Label("Source Size")
-    @DataAmount
-    long bytes;
 
     @Override
     void describe(String subject, long bytes, long blocks, long threads) {
@@ -181,13 +181,9 @@ final class FlightEvents implements FlightRecorderListener {
   @Name("dev.gangway.FileTransfer")
   @Label("Device File Transfer")
   @Description("A read, write or append between a file and a device")
-  static final class FileTransfer extends Activity {
+  static final class FileTransfer extends Sized {
     @Label("Path")
     String path;
-
-    @Label("Size")
-    @DataAmount
-    long bytes;
 
     @Override
     void describe(String subject, long bytes, long blocks, long threads) {
@@ -195,6 +191,12 @@ final class FlightEvents implements FlightRecorderListener {
       this.bytes = bytes;
     }
   }
+
+  @Name("dev.gangway.Operation")
+  @Label("Device Operation")
+  @Description("A sort, an array operation or a BLAS routine, for as long as the caller took")
+  @StackTrace(false)
+  static final class Operation extends Sized {}
 
   @Name("dev.gangway.Memory")
   @Label("Device Memory")
