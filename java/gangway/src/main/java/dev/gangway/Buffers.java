@@ -31,15 +31,7 @@ final class Buffers {
       throw new IllegalArgumentException(
           buffer.remaining() + " of " + ElementType.ofBuffer(buffer) + " are no array of " + type);
     }
-    return switch (type) {
-      case BOOLEAN, BYTE -> bytes.slice();
-      case CHAR -> bytes.asCharBuffer();
-      case SHORT -> bytes.asShortBuffer();
-      case INT -> bytes.asIntBuffer();
-      case LONG -> bytes.asLongBuffer();
-      case FLOAT -> bytes.asFloatBuffer();
-      case DOUBLE -> bytes.asDoubleBuffer();
-    };
+    return type.view(bytes);
   }
 
   static void upload(View<?> to, Buffer from) {
@@ -49,7 +41,7 @@ final class Buffers {
     Object piece = newPiece(from);
     do {
       View<?> part = nextPart(to, from);
-      exchange(from, piece, (int) part.length(), true);
+      ElementType.ofBuffer(from).get(from, piece, 0, (int) part.length());
       to.upload(part.region(), Host.ofArray(piece, 0), 0);
     } while (from.hasRemaining());
   }
@@ -65,7 +57,7 @@ final class Buffers {
     do {
       View<?> part = nextPart(from, to);
       from.download(Host.ofArray(piece, 0), 0, part.region());
-      exchange(to, piece, (int) part.length(), false);
+      ElementType.ofBuffer(to).put(to, piece, 0, (int) part.length());
     } while (to.hasRemaining());
   }
 
@@ -80,7 +72,7 @@ final class Buffers {
       return false;
     }
     // Reading one element throws if the buffer's arena is closed, where C would crash.
-    exchange(buffer.duplicate(), type.newArray(1), Math.min(1, buffer.remaining()), true);
+    type.get(buffer.duplicate(), type.newArray(1), 0, Math.min(1, buffer.remaining()));
     SegmentCopies.moveDirect(uploads, view, buffer);
     return true;
   }
@@ -103,39 +95,5 @@ final class Buffers {
       case FLOAT -> ((FloatBuffer) buffer).order();
       case DOUBLE -> ((DoubleBuffer) buffer).order();
     };
-  }
-
-  private static void exchange(Buffer buffer, Object array, int count, boolean reads) {
-    Buffer unused =
-        switch (ElementType.ofBuffer(buffer)) {
-          case BOOLEAN, BYTE ->
-              reads
-                  ? ((ByteBuffer) buffer).get((byte[]) array, 0, count)
-                  : ((ByteBuffer) buffer).put((byte[]) array, 0, count);
-          case CHAR ->
-              reads
-                  ? ((CharBuffer) buffer).get((char[]) array, 0, count)
-                  : ((CharBuffer) buffer).put((char[]) array, 0, count);
-          case SHORT ->
-              reads
-                  ? ((ShortBuffer) buffer).get((short[]) array, 0, count)
-                  : ((ShortBuffer) buffer).put((short[]) array, 0, count);
-          case INT ->
-              reads
-                  ? ((IntBuffer) buffer).get((int[]) array, 0, count)
-                  : ((IntBuffer) buffer).put((int[]) array, 0, count);
-          case LONG ->
-              reads
-                  ? ((LongBuffer) buffer).get((long[]) array, 0, count)
-                  : ((LongBuffer) buffer).put((long[]) array, 0, count);
-          case FLOAT ->
-              reads
-                  ? ((FloatBuffer) buffer).get((float[]) array, 0, count)
-                  : ((FloatBuffer) buffer).put((float[]) array, 0, count);
-          case DOUBLE ->
-              reads
-                  ? ((DoubleBuffer) buffer).get((double[]) array, 0, count)
-                  : ((DoubleBuffer) buffer).put((double[]) array, 0, count);
-        };
   }
 }

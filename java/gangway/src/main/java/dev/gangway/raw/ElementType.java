@@ -88,6 +88,49 @@ public enum ElementType {
     return Array.newInstance(arrayType.getComponentType(), length);
   }
 
+  /**
+   * Returns a buffer's remaining bytes as elements of this type, in its order; booleans as bytes.
+   */
+  public Buffer view(ByteBuffer bytes) {
+    return switch (this) {
+      case BOOLEAN, BYTE -> bytes.slice();
+      case CHAR -> bytes.asCharBuffer();
+      case SHORT -> bytes.asShortBuffer();
+      case INT -> bytes.asIntBuffer();
+      case LONG -> bytes.asLongBuffer();
+      case FLOAT -> bytes.asFloatBuffer();
+      case DOUBLE -> bytes.asDoubleBuffer();
+    };
+  }
+
+  /** Copies the next elements of a buffer of this type into an array. */
+  public void get(Buffer from, Object array, int index, int count) {
+    Buffer unused =
+        switch (this) {
+          case BOOLEAN, BYTE -> ((ByteBuffer) from).get((byte[]) array, index, count);
+          case CHAR -> ((CharBuffer) from).get((char[]) array, index, count);
+          case SHORT -> ((ShortBuffer) from).get((short[]) array, index, count);
+          case INT -> ((IntBuffer) from).get((int[]) array, index, count);
+          case LONG -> ((LongBuffer) from).get((long[]) array, index, count);
+          case FLOAT -> ((FloatBuffer) from).get((float[]) array, index, count);
+          case DOUBLE -> ((DoubleBuffer) from).get((double[]) array, index, count);
+        };
+  }
+
+  /** Copies elements of an array to the next places in a buffer of this type. */
+  public void put(Buffer to, Object array, int index, int count) {
+    Buffer unused =
+        switch (this) {
+          case BOOLEAN, BYTE -> ((ByteBuffer) to).put((byte[]) array, index, count);
+          case CHAR -> ((CharBuffer) to).put((char[]) array, index, count);
+          case SHORT -> ((ShortBuffer) to).put((short[]) array, index, count);
+          case INT -> ((IntBuffer) to).put((int[]) array, index, count);
+          case LONG -> ((LongBuffer) to).put((long[]) array, index, count);
+          case FLOAT -> ((FloatBuffer) to).put((float[]) array, index, count);
+          case DOUBLE -> ((DoubleBuffer) to).put((double[]) array, index, count);
+        };
+  }
+
   /** Returns the gw_type of keys of this type, refusing one that cannot be sorted. */
   public int keyType() {
     return switch (this) {

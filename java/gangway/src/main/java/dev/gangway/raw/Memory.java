@@ -1,5 +1,6 @@
 package dev.gangway.raw;
 
+import dev.gangway.OutOfDeviceMemoryException;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -16,6 +17,15 @@ public final class Memory {
 
   /** Returns a new buffer. */
   public static native long allocate(long scope, long bytes, int flags);
+
+  /** The same, but if there is no room it first has the collector free what was dropped. */
+  public static long allocateOrCollect(long scope, long bytes, int flags) {
+    try {
+      return allocate(scope, bytes, flags);
+    } catch (OutOfDeviceMemoryException e) {
+      return Cleanup.retryAfterCollecting(e, () -> allocate(scope, bytes, flags));
+    }
+  }
 
   /** Closes a buffer without waiting; returns false if it was not open. */
   public static native boolean close(long buffer);

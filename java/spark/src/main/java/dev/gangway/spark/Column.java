@@ -2,7 +2,6 @@ package dev.gangway.spark;
 
 import dev.gangway.raw.ElementType;
 import java.lang.reflect.Array;
-import java.nio.Buffer;
 import java.nio.ByteBuffer;
 
 /** The types of keys and values, and what a sort does with Java arrays of each. */
@@ -60,24 +59,12 @@ enum Column {
   }
 
   void put(ByteBuffer to, Object array, int from, int count) {
-    Buffer unused =
-        switch (this) {
-          case INT -> to.asIntBuffer().put((int[]) array, from, count);
-          case LONG -> to.asLongBuffer().put((long[]) array, from, count);
-          case FLOAT -> to.asFloatBuffer().put((float[]) array, from, count);
-          case DOUBLE -> to.asDoubleBuffer().put((double[]) array, from, count);
-        };
+    type.put(type.view(to), array, from, count);
     to.position(to.position() + count * type.size());
   }
 
   void get(ByteBuffer from, Object array, int to, int count) {
-    Buffer unused =
-        switch (this) {
-          case INT -> from.asIntBuffer().get((int[]) array, to, count);
-          case LONG -> from.asLongBuffer().get((long[]) array, to, count);
-          case FLOAT -> from.asFloatBuffer().get((float[]) array, to, count);
-          case DOUBLE -> from.asDoubleBuffer().get((double[]) array, to, count);
-        };
+    type.get(type.view(from), array, to, count);
     from.position(from.position() + count * type.size());
   }
 }

@@ -1,6 +1,5 @@
 package ai.rapids.cudf;
 
-import dev.gangway.OutOfDeviceMemoryException;
 import dev.gangway.raw.Cleanup;
 import dev.gangway.raw.Devices;
 import dev.gangway.raw.ElementType;
@@ -51,7 +50,7 @@ final class Allocation extends Storage {
     }
     long buffer;
     try {
-      buffer = Platform.get(() -> allocate(Devices.scope(device), bytes, flags));
+      buffer = Platform.get(() -> Memory.allocateOrCollect(Devices.scope(device), bytes, flags));
     } catch (RuntimeException | Error e) {
       budget.giveBack(bytes);
       throw e;
@@ -75,14 +74,6 @@ final class Allocation extends Storage {
 
   private static long newStream(int device) {
     return Streams.create(Devices.scope(device), true);
-  }
-
-  private static long allocate(long scope, long bytes, int flags) {
-    try {
-      return Memory.allocate(scope, bytes, flags);
-    } catch (OutOfDeviceMemoryException e) {
-      return Cleanup.retryAfterCollecting(e, () -> Memory.allocate(scope, bytes, flags));
-    }
   }
 
   @Override

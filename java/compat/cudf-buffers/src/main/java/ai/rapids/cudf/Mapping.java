@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.gangway.raw.Devices;
+import dev.gangway.raw.ElementType;
 import dev.gangway.raw.Memory;
 import java.io.File;
 import java.io.IOException;
@@ -36,32 +37,14 @@ final class Mapping extends Storage {
 
   @Override
   void get(long at, Object array, int index, int count) {
-    ByteBuffer rest = view(at, (int) (length - at));
-    if (array instanceof int[] ints) {
-      rest.asIntBuffer().get(ints, index, count);
-    } else if (array instanceof long[] longs) {
-      rest.asLongBuffer().get(longs, index, count);
-    } else {
-      rest.get((byte[]) array, index, count);
-    }
+    ElementType type = ElementType.ofArray(array.getClass());
+    type.get(type.view(view(at, (int) (length - at))), array, index, count);
   }
 
   @Override
   void put(long at, Object array, int index, int count) {
-    ByteBuffer rest = view(at, (int) (length - at));
-    if (array instanceof short[] shorts) {
-      rest.asShortBuffer().put(shorts, index, count);
-    } else if (array instanceof int[] ints) {
-      rest.asIntBuffer().put(ints, index, count);
-    } else if (array instanceof long[] longs) {
-      rest.asLongBuffer().put(longs, index, count);
-    } else if (array instanceof float[] floats) {
-      rest.asFloatBuffer().put(floats, index, count);
-    } else if (array instanceof double[] doubles) {
-      rest.asDoubleBuffer().put(doubles, index, count);
-    } else {
-      rest.put((byte[]) array, index, count);
-    }
+    ElementType type = ElementType.ofArray(array.getClass());
+    type.put(type.view(view(at, (int) (length - at))), array, index, count);
   }
 
   @Override

@@ -1,6 +1,5 @@
 package edu.rit.gpu;
 
-import dev.gangway.OutOfDeviceMemoryException;
 import dev.gangway.raw.Arguments;
 import dev.gangway.raw.Cleanup;
 import dev.gangway.raw.ElementType;
@@ -71,16 +70,8 @@ final class Storage {
 
   private static Storage allocate(Gpu gpu, Elements elements, long count, long tableBytes) {
     long bytes = tableBytes + elements.bytes(count);
-    long buffer = Failures.get(() -> allocate(gpu.scope, bytes));
+    long buffer = Failures.get(() -> Memory.allocateOrCollect(gpu.scope, bytes, 0));
     return new Storage(gpu, null, elements, Region.of(buffer, 0, bytes), tableBytes);
-  }
-
-  private static long allocate(long scope, long bytes) {
-    try {
-      return Memory.allocate(scope, bytes, 0);
-    } catch (OutOfDeviceMemoryException e) {
-      return Cleanup.retryAfterCollecting(e, () -> Memory.allocate(scope, bytes, 0));
-    }
   }
 
   void free() {
