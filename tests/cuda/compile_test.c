@@ -34,6 +34,31 @@ static void signal_handlers_survive_the_compiler(void **state) {
   assert_true(after.sa_sigaction == on_signal && (after.sa_flags & SA_SIGINFO));
 }
 
+static gw_status print_polynomial(const void *context, FILE *out) {
+  enum { DEGREE = 300 };
+  fputs("__global__ void k(float *x) { *x = ", out);
+  for (int i = 0; i < DEGREE; i++) fprintf(out, "x[%d] + *x * (", i);
+  fputc('1', out);
+  for (int i = 0; i < DEGREE; i++) fputc(')', out);
+  fputs("; }", out);
+  return GW_OK;
+}
+
+static void a_deep_expression_compiles_on_a_stack_as_small_as_javas(void **state) {
+  gw_blob source;
+  pthread_attr_t attributes;
+  pthread_t thread;
+  void *failure = NULL;
+  assert_ok(gw_blob_print(print_polynomial, NULL, &source));
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, GW_MIB);
+  assert_int_equal(pthread_create(&thread, &attributes, compile_apart, source.data), 0);
+  pthread_join(thread, &failure);
+  assert_null(failure);
+  pthread_attr_destroy(&attributes);
+  gw_blob_free(&source);
+}
+
 static void a_known_chip_gets_a_cubin_and_a_newer_one_ptx(void **state) {
   gw_gpu_image image;
   assert_ok(build_for(8, 0, SIMPLE_KERNELS, &image));
@@ -98,6 +123,7 @@ static void an_image_that_is_cut_off_never_reaches_the_driver(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(signal_handlers_survive_the_compiler),
+      cmocka_unit_test(a_deep_expression_compiles_on_a_stack_as_small_as_javas),
       cmocka_unit_test(a_known_chip_gets_a_cubin_and_a_newer_one_ptx),
       cmocka_unit_test(toolkit_headers_and_old_habits_compile),
       cmocka_unit_test(an_image_that_is_cut_off_never_reaches_the_driver),

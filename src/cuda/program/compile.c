@@ -32,6 +32,8 @@ static void list_options(const gw_compilation *job, gw_command *options) {
     gw_command_add(options, "-arch=%s_%d", job->makes_cubin ? "sm" : "compute", job->architecture);
   if (!has_option(source, "default-device device-as-default-execution-space"))
     gw_command_add(options, "-default-device");
+  if (!has_option(source, "modify-stack-limit")) /* which would change the whole process's */
+    gw_command_add(options, "-modify-stack-limit=false");
   gw_command_add(options, "--pre-include=" PRELUDE_FILE);
   for (size_t i = 0; i < source->option_count; i++)
     gw_command_add(options, "%s", source->options[i]);
@@ -130,7 +132,8 @@ static gw_status run(nvrtcProgram program, const gw_compilation *job, const gw_c
     return GW_FAIL(GW_OUT_OF_MEMORY, "out of host memory for the compiler's options");
   for (size_t i = 0; i < source->expression_count; i++)
     GW_TRY(GW_NVRTC(AddNameExpression, program, source->expressions[i]));
-  nvrtcResult outcome = gw_nvrtc_run(program, options->count, options->words);
+  nvrtcResult outcome = NVRTC_SUCCESS;
+  GW_TRY(gw_nvrtc_run(program, options, &outcome));
   GW_TRY(fetch(program, gw_nvrtc.GetProgramLogSize, gw_nvrtc.GetProgramLog, true, &result->log));
   gw_status status = gw_nvrtc_check(outcome, "nvrtcCompileProgram");
   if (status != GW_OK)

@@ -11,6 +11,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* NVRTC takes some kilobytes for each level of an expression. Only what it touches is memory. */
+#define COMPILER_STACK_BYTES (256 * GW_MIB)
+
 static const char SETTING[] = "GANGWAY_NVRTC";
 static const char TELLTALE_HEADER[] = "cuda_fp16.h";
 
@@ -58,20 +61,46 @@ static struct sigaction usual_actions[GW_COUNT_OF(SEIZED)];
 static pthread_mutex_t compilers_lock = PTHREAD_MUTEX_INITIALIZER;
 static unsigned compilers;
 
-nvrtcResult gw_nvrtc_run(nvrtcProgram program, size_t option_count, char *const *options) {
+typedef struct compiler_run {
+  nvrtcProgram program;
+  const gw_command *options;
+  nvrtcResult result;
+} compiler_run;
+
+/* NVRTC takes over three signals, and gives them back without their flags, if at all. A JVM's
+ * shutdown hooks hang on them, so this restores them. */
+static void *run_compiler(void *context) {
+  compiler_run *run = context;
   pthread_mutex_lock(&compilers_lock);
   for (size_t i = 0; !compilers && i < GW_COUNT_OF(SEIZED); i++)
     sigaction(SEIZED[i], NULL, &usual_actions[i]);
   compilers++;
   pthread_mutex_unlock(&compilers_lock);
-  nvrtcResult result =
-      gw_nvrtc.CompileProgram(program, (int)option_count, (const char *const *)options);
+  run->result = gw_nvrtc.CompileProgram(run->program, (int)run->options->count,
+                                        (const char *const *)run->options->words);
   pthread_mutex_lock(&compilers_lock);
   compilers--;
   for (size_t i = 0; !compilers && i < GW_COUNT_OF(SEIZED); i++)
     sigaction(SEIZED[i], &usual_actions[i], NULL);
   pthread_mutex_unlock(&compilers_lock);
-  return result;
+  return NULL;
+}
+
+gw_status gw_nvrtc_run(nvrtcProgram program, const gw_command *options, nvrtcResult *out_result) {
+  compiler_run run = {program, options, NVRTC_SUCCESS};
+  pthread_attr_t attributes;
+  pthread_t thread;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, COMPILER_STACK_BYTES);
+  int error = pthread_create(&thread, &attributes, run_compiler, &run);
+  pthread_attr_destroy(&attributes);
+  if (error)
+    return GW_FAIL_CODE(GW_OUT_OF_MEMORY, error,
+                        "cannot start the compiler's thread: %s; raise the process or memory limit",
+                        strerror(error));
+  pthread_join(thread, NULL);
+  *out_result = run.result;
+  return GW_OK;
 }
 
 static bool try_headers(gw_toolkit *toolkit, const char *root, int length, const char *rest) {

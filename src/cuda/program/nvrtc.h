@@ -3,6 +3,7 @@
 #define GW_CUDA_PROGRAM_NVRTC_H
 
 #include "base/sha256.h"
+#include "base/workspace.h"
 #include "cuda/libraries.h"
 
 #include <limits.h>
@@ -36,9 +37,10 @@ extern gw_nvrtc_calls gw_nvrtc;
 GW_MUST_CHECK gw_status gw_nvrtc_check(nvrtcResult result, const char *call);
 #define GW_NVRTC(name, ...) gw_nvrtc_check(gw_nvrtc.name(__VA_ARGS__), "nvrtc" #name)
 
-/* nvrtcCompileProgram. NVRTC takes over three signals, and gives them back without their flags, if
- * at all; a JVM's shutdown hooks hang on them, so this restores them. */
-nvrtcResult gw_nvrtc_run(nvrtcProgram program, size_t option_count, char *const *options);
+/* nvrtcCompileProgram, on a thread of its own: NVRTC counts on a stack that grows, which only a
+ * process's first thread has. */
+GW_MUST_CHECK gw_status gw_nvrtc_run(nvrtcProgram program, const gw_command *options,
+                                     nvrtcResult *out_result);
 
 typedef struct gw_toolkit {
   char compiler[PATH_MAX];
