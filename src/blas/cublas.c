@@ -71,7 +71,7 @@ static gw_status bind_cublas(gw_library *library) {
 
 static const char *const *cublas_files(void) {
   static const gw_cuda_files FILES = GW_CUDA_FILES("libcublas");
-  return gw_cuda_files_for_driver(&FILES);
+  return gw_cuda_choose_files(&FILES);
 }
 
 gw_library gw_cublas_library = {

@@ -31,8 +31,10 @@ static gw_status describe(int ordinal, gw_device_info *info) {
                  device));
   GW_TRY(GW_CUDA(DeviceGetAttribute, &info->compute_major,
                  CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device));
-  return GW_CUDA(DeviceGetAttribute, &info->compute_minor,
-                 CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+  GW_TRY(GW_CUDA(DeviceGetAttribute, &info->compute_minor,
+                 CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device));
+  gw_cuda_note_gpu(info->compute_major, info->compute_minor);
+  return GW_OK;
 }
 
 static gw_status free_memory(uint64_t *out_bytes) {

@@ -65,5 +65,10 @@ gw_status gw_hopper_code_load(const gw_hopper_calls **out_calls) {
 }
 
 gw_status gw_device_code_check(int result, const char *operation) {
+  if (result == CUDA_ERROR_NO_BINARY_FOR_GPU || result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
+    return GW_FAIL_CODE(GW_UNAVAILABLE, result,
+                        "%s needs kernels that this GPU and driver can run (CUDA error %d). Update "
+                        "the driver, or build Gangway with the GPU in CMAKE_CUDA_ARCHITECTURES.",
+                        operation, result);
   return gw_cuda_check((CUresult)result, operation); /* cudart numbers errors as the driver does */
 }

@@ -2,9 +2,10 @@
 
 #include <stdio.h>
 
-enum { OLDEST_DRIVER = 12000 };
+enum { OLDEST_DRIVER = 12000, OLDEST_GPU_OF_CUDA_13 = 75 };
 
 gw_driver_calls gw_driver;
+static atomic_bool has_old_gpu;
 static PFN_cuGetProcAddress_v12000 get_address;
 
 gw_status gw_driver_find(const char *name, int version, void *out_function) {
@@ -50,9 +51,13 @@ gw_library gw_cuda_driver_library = {
     .bind = bind_driver,
 };
 
-const char *const *gw_cuda_files_for_driver(const gw_cuda_files *files) {
+void gw_cuda_note_gpu(int major, int minor) {
+  if (major * 10 + minor < OLDEST_GPU_OF_CUDA_13) has_old_gpu = true;
+}
+
+const char *const *gw_cuda_choose_files(const gw_cuda_files *files) {
   bool is_cuda_12 = gw_library_load(&gw_cuda_driver_library) == GW_OK && gw_driver.version < 13000;
-  return is_cuda_12 ? files->older_first : files->newer_first;
+  return is_cuda_12 || has_old_gpu ? files->older_first : files->newer_first;
 }
 
 static gw_status status_of(CUresult result) {

@@ -15,7 +15,9 @@ typedef struct gw_cuda_files {
 } gw_cuda_files;
 #define GW_CUDA_FILES(stem) {{stem ".so.12", stem ".so.13"}, {stem ".so.13", stem ".so.12"}}
 
-/* A driver runs the code of any release with its own major number, but of no later one. */
-const char *const *gw_cuda_files_for_driver(const gw_cuda_files *files);
+/* A driver runs the code of any release with its own major number, but of no later one; and CUDA 13
+ * has no code for the oldest GPUs that may have been noted. */
+const char *const *gw_cuda_choose_files(const gw_cuda_files *files);
+void gw_cuda_note_gpu(int major, int minor);
 
 #endif

@@ -1,11 +1,17 @@
 #include "cuda/presence.h"
 
+#include "base/numbers.h"
+
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+/* Neither WSL2 nor a Jetson has NVIDIA's card on its PCI bus. */
+static const char *const DRIVER_FILES[] = {"dev/nvidiactl", "usr/lib/wsl/lib/libcuda.so.1",
+                                           "dev/nvgpu"};
 
 static bool starts_with(const char *folder, const char *name, const char *prefix) {
   char path[PATH_MAX];
@@ -23,8 +29,11 @@ bool gw_gpu_is_present(const char *root) {
   if (visible && (!*visible || *visible == '-')) return false;
 
   char path[PATH_MAX];
-  snprintf(path, sizeof path, "%s/dev/nvidiactl", root);
-  bool found = access(path, F_OK) == 0;
+  bool found = false;
+  for (size_t i = 0; i < GW_COUNT_OF(DRIVER_FILES) && !found; i++) {
+    snprintf(path, sizeof path, "%s/%s", root, DRIVER_FILES[i]);
+    found = access(path, F_OK) == 0;
+  }
 
   glob_t devices = {0};
   snprintf(path, sizeof path, "%s/sys/bus/pci/devices/*", root);

@@ -24,7 +24,7 @@ static struct {
 static gw_status bind_cufile(gw_library *library) {
 #define BIND(name) GW_TRY(gw_library_symbol(library, "cuFile" #name, (void *)&cufile.name));
   CUFILE_CALLS(BIND)
-  __typeof__(cuFileGetVersion) *get_version = NULL;
+  CUfileError_t (*get_version)(int *out_version) = NULL; /* CUDA 12.0 has none */
   *(void **)&get_version = dlsym(library->handle, "cuFileGetVersion");
   int version = 0;
   if (get_version && get_version(&version).err == CU_FILE_SUCCESS) {

@@ -70,6 +70,14 @@ static void a_known_chip_gets_a_cubin_and_a_newer_one_ptx(void **state) {
   assert_fails(build_for(2, 0, SIMPLE_KERNELS, &image), GW_UNAVAILABLE, "sm_20");
 }
 
+static void an_unknown_chip_gets_the_first_code_of_its_generation(void **state) {
+  gw_gpu_image image;
+  assert_ok(build_for(9, 9, "static_assert(__CUDA_ARCH__ == 900, \"\");", &image));
+  gw_gpu_image_free(&image);
+  assert_ok(build_for(99, 0, "static_assert(__CUDA_ARCH__ % 100 == 0, \"\");", &image));
+  gw_gpu_image_free(&image);
+}
+
 static void toolkit_headers_and_old_habits_compile(void **state) {
   static const char *const SOURCES[] = {
       "#include <cuda/std/type_traits>\n#include <stdio.h>\n#include <cuda_runtime.h>\n"
@@ -125,6 +133,7 @@ int main(void) {
       cmocka_unit_test(signal_handlers_survive_the_compiler),
       cmocka_unit_test(a_deep_expression_compiles_on_a_stack_as_small_as_javas),
       cmocka_unit_test(a_known_chip_gets_a_cubin_and_a_newer_one_ptx),
+      cmocka_unit_test(an_unknown_chip_gets_the_first_code_of_its_generation),
       cmocka_unit_test(toolkit_headers_and_old_habits_compile),
       cmocka_unit_test(an_image_that_is_cut_off_never_reaches_the_driver),
   };

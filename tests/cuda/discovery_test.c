@@ -5,6 +5,8 @@
 #include "cuda/presence.h"
 
 #include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -82,9 +84,10 @@ static bool cublas_is_13(void) {
   return report_has("/doubles/libcublas.so.13");
 }
 
-static void libraries_are_no_newer_than_the_driver(void **state) {
+static void libraries_are_no_newer_than_the_driver_and_the_gpus(void **state) {
   assert_in_child("CUDA_DOUBLE_VERSION", "12090", cublas_is_12);
   assert_in_child("CUDA_DOUBLE_VERSION", "13000", cublas_is_13);
+  assert_in_child("CUDA_DOUBLE_MAJOR", "7", cublas_is_12);
 }
 #endif
 
@@ -101,15 +104,29 @@ static void a_gpu_is_noticed_without_a_driver(void **state) {
   assert_false(gw_gpu_is_present(*state));
 }
 
+static void a_gpu_is_noticed_in_wsl2_and_on_a_jetson(void **state) {
+  static const char *const SIGNS[] = {"usr/lib/wsl/lib/libcuda.so.1", "dev/nvgpu/igpu0/ctrl"};
+  unsetenv("CUDA_VISIBLE_DEVICES");
+  for (int i = 0; i < 2; i++) {
+    char root[PATH_MAX];
+    snprintf(root, sizeof root, "%s/%d", (char *)*state, i);
+    assert_false(gw_gpu_is_present(root));
+    write_text(root, SIGNS[i], "");
+    assert_true(gw_gpu_is_present(root));
+  }
+}
+
 int main(void) {
   unsetenv("GANGWAY_DEVICE");
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_setting_chooses_the_device),
       cmocka_unit_test(an_unusable_driver_is_explained),
 #if GW_WITH_CUBLAS
-      cmocka_unit_test(libraries_are_no_newer_than_the_driver),
+      cmocka_unit_test(libraries_are_no_newer_than_the_driver_and_the_gpus),
 #endif
       cmocka_unit_test_setup_teardown(a_gpu_is_noticed_without_a_driver, create_folder,
+                                      remove_folder),
+      cmocka_unit_test_setup_teardown(a_gpu_is_noticed_in_wsl2_and_on_a_jetson, create_folder,
                                       remove_folder),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

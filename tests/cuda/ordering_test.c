@@ -1,6 +1,7 @@
 /* What only shows behind slow work, or with two GPUs. */
 #include "support/devices.h"
 
+#include "cuda/device_code.h"
 #include "runtime/lanes.h"
 
 #include <stdlib.h>
@@ -79,6 +80,11 @@ static void the_pool_makes_way_when_the_device_is_full(void **state) {
                "other programs");
 }
 
+static void a_gpu_that_has_no_kernels_is_told_the_cure(void **state) {
+  enum { NO_BINARY_FOR_GPU = 209 };
+  assert_fails(gw_device_code_check(NO_BINARY_FOR_GPU, "fill"), GW_UNAVAILABLE, "ARCHITECTURES");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       DEVICE_TEST(one_device_starts_no_context_on_another),
@@ -87,6 +93,7 @@ int main(void) {
       DEVICE_TEST(uploads_behind_slow_work_keep_their_bytes_and_leave_a_lane),
       DEVICE_TEST(foreign_addresses_are_checked_with_the_driver),
       DEVICE_TEST(the_pool_makes_way_when_the_device_is_full),
+      DEVICE_TEST(a_gpu_that_has_no_kernels_is_told_the_cure),
   };
   return run_on_every_device(tests);
 }

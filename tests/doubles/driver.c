@@ -88,6 +88,9 @@ static CUresult device_memory(size_t *out_bytes, CUdevice device) {
 static CUresult device_attribute(int *out_value, CUdevice_attribute attribute, CUdevice device) {
   DRIVER_CALL(false);
   switch (attribute) {
+  case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
+    *out_value = setting("CUDA_DOUBLE_MAJOR", 8);
+    break;
   case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: *out_value = 0; break;
   case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X: *out_value = INT32_MAX; break;
   case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y:

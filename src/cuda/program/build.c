@@ -16,16 +16,18 @@ static int capability(const gw_device_info *device) {
 }
 
 /* A cubin runs under a driver that is older than NVRTC, where PTX would be refused; but only on
- * chips of its own generation. */
+ * chips of its own generation. A chip that NVRTC does not know gets the generation's first code,
+ * since a later one may be a Tegra's, which runs on nothing else. */
 static gw_status choose_architecture(const gw_device_info *device, gw_compilation *job) {
   int count = 0;
   GW_TRY(GW_NVRTC(GetNumSupportedArchs, &count));
   int *known = gw_calloc((size_t)count, sizeof *known);
   if (!known) return GW_OUT_OF_MEMORY;
   gw_status status = GW_NVRTC(GetSupportedArchs, known);
-  for (int i = 0; i < count; i++)
-    if (known[i] <= capability(device) && known[i] > job->architecture)
-      job->architecture = known[i];
+  for (int i = 0; i < count; i++) {
+    bool runs = known[i] % 10 ? known[i] == capability(device) : known[i] <= capability(device);
+    if (runs && known[i] > job->architecture) job->architecture = known[i];
+  }
   free(known);
   job->makes_cubin = !job->source.wants_text && job->architecture / 10 == device->compute_major;
   if (status != GW_OK || job->architecture) return status;

@@ -36,7 +36,7 @@ static gw_status bind_nvrtc(gw_library *library) {
 
 static const char *const *nvrtc_files(void) {
   static const gw_cuda_files FILES = GW_CUDA_FILES("libnvrtc");
-  return gw_cuda_files_for_driver(&FILES);
+  return gw_cuda_choose_files(&FILES);
 }
 
 gw_library gw_nvrtc_library = {
