@@ -69,14 +69,16 @@ static gw_status find_foreign(uint64_t address, gw_foreign_memory *memory) {
   *memory = (gw_foreign_memory){0};
   unsigned type = 0;
   unsigned is_mapped = 0;
+  void *on_host = NULL; /* where registered memory is, the GPU may have another address for it */
   CUpointer_attribute attributes[] = {
       CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
-      CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
-      CU_POINTER_ATTRIBUTE_MAPPED};
-  void *values[] = {&memory->address, &memory->bytes, &memory->ordinal, &type, &is_mapped};
+      CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,   CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+      CU_POINTER_ATTRIBUTE_MAPPED,           CU_POINTER_ATTRIBUTE_HOST_POINTER};
+  void *values[] = {&memory->address, &memory->bytes,  &memory->ordinal, &type,
+                    &is_mapped,       (void *)&on_host};
   GW_TRY(GW_CUDA(PointerGetAttributes, GW_COUNT_OF(attributes), attributes, values, address));
   if (!type || !is_mapped) memory->bytes = 0; /* an unknown address is no error to this call */
-  memory->is_on_host = type == CU_MEMORYTYPE_HOST;
+  memory->is_on_host = type == CU_MEMORYTYPE_HOST && on_host == gw_pointer(address);
   return GW_OK;
 }
 
@@ -149,7 +151,9 @@ static gw_status copy(void *stream, gw_region to, uint64_t from, uint64_t from_p
                                .dstPitch = rows.pitch,
                                .WidthInBytes = rows.row_bytes,
                                .Height = rows.count};
-    return GW_CUDA(Memcpy2DAsync, &rectangle, stream);
+    CUresult result = gw_driver.Memcpy2DAsync(&rectangle, stream);
+    /* Within a GPU, the driver may refuse any pitch that it did not choose itself. */
+    if (result != CUDA_ERROR_INVALID_VALUE) return gw_cuda_check(result, "cuMemcpy2DAsync");
   }
   for (uint64_t row = 0; row < rows.count; row++)
     GW_TRY(GW_CUDA(MemcpyAsync, to.address + row * rows.pitch, from + row * from_pitch,

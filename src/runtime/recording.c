@@ -15,7 +15,7 @@ typedef struct command {
 } command;
 
 typedef struct recording_state {
-  gw_stream_state stream; /* `turn` guards what follows until it is finished, and CPU replays */
+  gw_stream_state stream; /* `turn` guards what follows until it is finished, and replays */
   gw_link commands, scratch;
   void *graph;
   unsigned depth; /* of replays within replays */
@@ -173,6 +173,14 @@ static gw_status run_commands(gw_device *device, void *stream, const void *argum
   return status;
 }
 
+/* CUDA lets only one thread at a time use a graph, even to launch it. */
+static gw_status launch_graph(gw_call *call, recording_state *self) {
+  pthread_mutex_lock(&self->stream.turn);
+  gw_status status = call->backend->graph_launch(self->graph, call->native);
+  pthread_mutex_unlock(&self->stream.turn);
+  return status;
+}
+
 static gw_status replay(gw_call *call, gw_recording recording) {
   gw_resource *resource = NULL;
   GW_TRY(gw_call_resource(call, recording.id, &gw_recording_type, "the recording", &resource));
@@ -182,8 +190,7 @@ static gw_status replay(gw_call *call, gw_recording recording) {
   GW_TRY(finish(self));
   if (call->is_recorded && self->depth == DEEPEST)
     return GW_FAIL(GW_INVALID_ARGUMENT, "recordings nest no more than %d deep", DEEPEST);
-  if (self->graph && !call->is_recorded)
-    return call->backend->graph_launch(self->graph, call->native);
+  if (self->graph && !call->is_recorded) return launch_graph(call, self);
   return gw_call_submit(call, run_commands, (const void *)&self, sizeof(recording_state *));
 }
 

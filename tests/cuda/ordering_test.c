@@ -85,6 +85,14 @@ static void a_gpu_that_has_no_kernels_is_told_the_cure(void **state) {
   assert_fails(gw_device_code_check(NO_BINARY_FOR_GPU, "fill"), GW_UNAVAILABLE, "ARCHITECTURES");
 }
 
+static void rows_are_copied_even_where_the_driver_refuses_their_pitch(void **state) {
+  const fixture *on = *state;
+  gw_span packed = new_span(on, 6, 0);
+  assert_ok(
+      gw_copy_rows(on->stream, packed, (gw_rows){3, 2, 2}, upload_span(on, "ab-cd-ef", 8), 3));
+  assert_span_holds(on, packed, "abcdef");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       DEVICE_TEST(one_device_starts_no_context_on_another),
@@ -94,6 +102,7 @@ int main(void) {
       DEVICE_TEST(foreign_addresses_are_checked_with_the_driver),
       DEVICE_TEST(the_pool_makes_way_when_the_device_is_full),
       DEVICE_TEST(a_gpu_that_has_no_kernels_is_told_the_cure),
+      DEVICE_TEST(rows_are_copied_even_where_the_driver_refuses_their_pitch),
   };
   return run_on_every_device(tests);
 }

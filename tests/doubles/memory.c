@@ -91,6 +91,9 @@ static CUresult pointer_attributes(unsigned count, const CUpointer_attribute *at
     case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: *(char **)values[i] = found->memory; break;
     case CU_POINTER_ATTRIBUTE_RANGE_SIZE: *(size_t *)values[i] = found->bytes; break;
     case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: *(int *)values[i] = found->ordinal; break;
+    case CU_POINTER_ATTRIBUTE_HOST_POINTER:
+      *(void **)values[i] = found->is_pinned ? gw_pointer(address) : NULL;
+      break;
     case CU_POINTER_ATTRIBUTE_MAPPED: *(bool *)values[i] = true; break;
     case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
       *(unsigned *)values[i] = found->is_pinned ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
@@ -108,9 +111,21 @@ static void run_copy(void *arguments) {
            gw_pointer(copy->srcDevice + row * copy->srcPitch), copy->WidthInBytes);
 }
 
+static bool is_on_device(uint64_t address) {
+  const allocation *found = find(address);
+  return found && !found->is_pinned;
+}
+
+/* Only the pitches that the driver chooses are sure to work within a GPU. Odd ones fail here. */
+static bool has_usable_pitches(const CUDA_MEMCPY2D *copy) {
+  if (copy->WidthInBytes > gw_min(copy->srcPitch, copy->dstPitch)) return false;
+  return copy->Height == 1 || (copy->srcPitch | copy->dstPitch) % 2 == 0 ||
+         !is_on_device(copy->srcDevice) || !is_on_device(copy->dstDevice);
+}
+
 static CUresult copy_rectangle(const CUDA_MEMCPY2D *copy, CUstream stream) {
   DRIVER_CALL(true);
-  if (copy->WidthInBytes > gw_min(copy->srcPitch, copy->dstPitch)) return CUDA_ERROR_INVALID_VALUE;
+  if (!has_usable_pitches(copy)) return CUDA_ERROR_INVALID_VALUE;
   ticket step = queue_step(resolve_stream(stream), 0, run_copy, copy, sizeof *copy);
   if (!find(copy->srcDevice)) queue_finish(step); /* pageable memory is read before the return */
   return CUDA_SUCCESS;

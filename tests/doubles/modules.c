@@ -6,6 +6,8 @@
 #include "doubles/control.h"
 #include "doubles/state.h"
 
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -184,10 +186,20 @@ static CUresult instantiate(gw_link **out_executable, gw_link *graph, unsigned l
   return CUDA_SUCCESS;
 }
 
-static CUresult launch_graph(gw_link *executable, CUstream stream) {
+static CUresult queue_graph(gw_link *executable, CUstream stream) {
   DRIVER_CALL(true);
   queue_replay(resolve_stream(stream), executable);
   return CUDA_SUCCESS;
+}
+
+/* Graphs are not safe for threads, so this refuses one that another thread is launching. */
+static CUresult launch_graph(gw_link *executable, CUstream stream) {
+  static gw_link *_Atomic in_use;
+  if (atomic_exchange(&in_use, executable) == executable) return CUDA_ERROR_ILLEGAL_STATE;
+  sched_yield();
+  CUresult result = queue_graph(executable, stream);
+  in_use = NULL;
+  return result;
 }
 
 static CUresult destroy_graph(gw_link *graph) {

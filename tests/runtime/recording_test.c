@@ -159,6 +159,33 @@ static void another_thread_may_wait_free_and_load_meanwhile(void **state) {
   assert_all_equal(on, counter, 5000);
 }
 
+enum { REPLAYERS = 4, REPLAYS = 50 };
+
+typedef struct shared_replay {
+  gw_stream stream;
+  gw_recording recording;
+} shared_replay;
+
+static void *replay_often(void *context) {
+  shared_replay *shared = context;
+  for (int i = 0; i < REPLAYS; i++)
+    if (gw_replay(shared->stream, shared->recording) != GW_OK) break;
+  return NULL;
+}
+
+static void threads_may_replay_one_recording(void **state) {
+  const fixture *on = *state;
+  gw_span counter = new_span(on, 400, GW_ZEROED);
+  shared_replay shared = {on->stream, new_recording(on)};
+  assert_ok(launch_add_to(gw_recording_stream(shared.recording), compile_text(on, SIMPLE_KERNELS),
+                          counter, 1));
+  pthread_t threads[REPLAYERS];
+  for (int i = 0; i < REPLAYERS; i++)
+    assert_int_equal(pthread_create(&threads[i], NULL, replay_often, &shared), 0);
+  for (int i = 0; i < REPLAYERS; i++) pthread_join(threads[i], NULL);
+  assert_all_equal(on, counter, REPLAYERS * REPLAYS);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       DEVICE_TEST(runs_only_at_replay_and_keeps_what_it_uses),
@@ -168,6 +195,7 @@ int main(void) {
       DEVICE_TEST(recordings_nest_to_a_limit),
       DEVICE_TEST(what_cannot_be_recorded_is_refused),
       DEVICE_TEST(another_thread_may_wait_free_and_load_meanwhile),
+      DEVICE_TEST(threads_may_replay_one_recording),
   };
   return run_with_fresh_cache(tests, GW_COUNT_OF(tests));
 }
