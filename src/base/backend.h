@@ -15,6 +15,9 @@ typedef enum gw_memory_kind {
   GW_MEMORY_MANAGED
 } gw_memory_kind;
 
+/* An event with neither trait is the cheapest to record and to wait for. */
+enum { GW_EVENT_IS_TIMED = 1, GW_EVENT_LETS_WAITERS_SLEEP = 2 };
+
 /* Rows at an address. */
 typedef struct gw_region {
   uint64_t address;
@@ -62,7 +65,7 @@ typedef struct gw_backend {
   gw_status (*stream_poll)(void *stream, bool *out_done);
   gw_status (*stream_follow)(void *stream, void *event);
 
-  gw_status (*event_create)(bool timed, void **out_event);
+  gw_status (*event_create)(unsigned traits, void **out_event);
   void (*event_destroy)(void *event);
   gw_status (*event_record)(void *event, void *stream);
   gw_status (*event_wait)(void *event);

@@ -11,7 +11,9 @@ gw_status gw_cu_event_create(gw_cu_context_id current, unsigned flags, gw_event 
   bool is_timed = !(flags & DISABLE_TIMING);
   GW_TRY(
       gw_cu_require_flags(flags, BLOCKING_SYNC | DISABLE_TIMING | (is_timed ? 0 : INTERPROCESS)));
-  return gw_event_create_as(context.scope, is_timed, out_event);
+  unsigned traits = (is_timed ? GW_EVENT_IS_TIMED : 0) |
+                    (flags & BLOCKING_SYNC ? GW_EVENT_LETS_WAITERS_SLEEP : 0);
+  return gw_event_create_as(context.scope, traits, out_event);
 }
 
 gw_status gw_cu_event_record(gw_cu_context_id current, gw_event event, uint64_t stream) {

@@ -90,6 +90,22 @@ gw_status gw_cu_allocate_rows(gw_cu_context_id current, uint64_t row_bytes, uint
   return gw_cu_allocate(current, GW_MEMORY_DEVICE, bytes, 0, out_address, &buffer);
 }
 
+gw_status gw_cu_allocate_for_stream(gw_cu_context_id current, uint64_t bytes, uint64_t stream,
+                                    uint64_t *out_address) {
+  gw_cu_stream open;
+  gw_cu_context context;
+  GW_TRY(gw_cu_stream_open(current, stream, &open));
+  gw_cu_stream_done(open);
+  GW_TRY(gw_cu_context_find(current, &context));
+  if (open.device != context.device)
+    GW_TRY(gw_cu_context_find(gw_cu_primary(open.device), &context));
+  *out_address = 0;
+  if (!bytes) return GW_OK;
+  gw_buffer buffer;
+  GW_TRY(gw_allocate(context.scope, bytes, 0, &buffer));
+  return gw_buffer_address(buffer, out_address);
+}
+
 static gw_status find_start(gw_device *asked, uint64_t address, gw_cu_allocation *out_allocation) {
   GW_TRY(gw_cu_allocation_at(asked, address, out_allocation));
   if (out_allocation->device && out_allocation->address == address) return GW_OK;

@@ -130,6 +130,10 @@ static gw_status stream_create(gw_device *device, bool is_independent, int prior
   return GW_OK;
 }
 
+static gw_status stream_device(uint64_t value, gw_device **device) {
+  return GW_OK;
+}
+
 static gw_status add_callback(gw_call *call, gw_cu_callback *callback) {
   callback->run(callback, 0);
   return GW_OK;
@@ -199,6 +203,7 @@ const gw_cu_platform gw_cu_on_cpu = {
     .set_limit = set_limit,
     .priorities = priorities,
     .stream_create = stream_create,
+    .stream_device = stream_device,
     .add_callback = add_callback,
     .kernel_attribute = kernel_attribute,
     .set_kernel_attribute = set_kernel_attribute,

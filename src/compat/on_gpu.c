@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "cuda/context.h"
+#include "runtime/discovery.h"
 #if GW_WITH_NVRTC
 #include "cuda/program/nvrtc.h"
 #endif
@@ -58,7 +59,7 @@ static gw_status uuid(gw_device *device, char out_bytes[16]) {
   return GW_OK;
 }
 
-/* The other flags have had no effect since before CUDA 12. */
+/* The other flags are for core dumps, or have had no effect since before CUDA 12. */
 static gw_status set_flags(gw_device *device, unsigned flags) {
   return GW_CUDA(DevicePrimaryCtxSetFlags, device->info.ordinal, flags & CU_CTX_SCHED_MASK);
 }
@@ -100,6 +101,19 @@ static gw_status stream_create(gw_device *device, bool is_independent, int prior
   gw_status status = gw_stream_adopt(device, native, out_stream);
   if (status != GW_OK) device->backend->stream_destroy(native);
   return status;
+}
+
+static gw_status stream_device(uint64_t value, gw_device **device) {
+  CUcontext expected = NULL;
+  CUcontext actual = NULL;
+  GW_TRY(gw_cuda_context((*device)->info.ordinal, &expected));
+  GW_TRY(GW_CUDA(StreamGetCtx, gw_pointer(value), &actual));
+  if (actual == expected) return GW_OK;
+  CUdevice ordinal = 0;
+  GW_TRY(GW_CUDA(CtxPushCurrent, actual));
+  gw_status status = GW_CUDA(CtxGetDevice, &ordinal);
+  gw_cuda_leave();
+  return status == GW_OK ? gw_gpu_device(ordinal, device) : status;
 }
 
 static void call_back(CUstream stream, CUresult result, void *data) {
@@ -156,6 +170,7 @@ const gw_cu_platform gw_cu_on_gpu = {
     .set_reach = set_reach,
     .free_foreign = free_foreign,
     .stream_create = stream_create,
+    .stream_device = stream_device,
     .add_callback = add_callback,
     .kernel_attribute = kernel_attribute,
     .set_kernel_attribute = set_kernel_attribute,

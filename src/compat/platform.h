@@ -42,6 +42,8 @@ typedef struct gw_cu_platform {
   /* A stream that is never closed, and the value by which programs know it. */
   gw_status (*stream_create)(gw_device *device, bool is_independent, int priority,
                              gw_stream *out_stream, uint64_t *out_value);
+  /* Changes `device` if another library made its stream on another. */
+  gw_status (*stream_device)(uint64_t value, gw_device **device);
   gw_status (*add_callback)(gw_call *call, gw_cu_callback *callback);
 
   /* The device is current for these. */

@@ -125,7 +125,9 @@ gw_status gw_cu_stream_open(gw_cu_context_id current, uint64_t value, gw_cu_stre
   const known_stream *known = is_special ? NULL : find(value);
   if (!known) {
     *out_stream = (gw_cu_stream){{0}, context.device, context.scope, !is_special};
-    return gw_stream_adopt(context.device, gw_pointer(value), &out_stream->stream);
+    if (!is_special)
+      GW_TRY(gw_cu_platform_of(context.device)->stream_device(value, &out_stream->device));
+    return gw_stream_adopt(out_stream->device, gw_pointer(value), &out_stream->stream);
   }
   if (!known->tenancy) return GW_FAIL(GW_CLOSED, "the stream %#" PRIx64 " was destroyed", value);
   *out_stream = (gw_cu_stream){known->stream, known->device, context.scope, false};

@@ -88,7 +88,7 @@ static gw_status stream_follow(void *stream, void *event) {
 
 typedef _Atomic int64_t timestamp;
 
-static gw_status event_create(bool timed, void **out_event) {
+static gw_status event_create(unsigned traits, void **out_event) {
   *out_event = gw_calloc(1, sizeof(timestamp));
   return *out_event ? GW_OK : GW_OUT_OF_MEMORY;
 }

@@ -110,9 +110,11 @@ static gw_status stream_follow(void *stream, void *event) {
   return GW_CUDA(StreamWaitEvent, stream, event, 0);
 }
 
-static gw_status event_create(bool timed, void **out_event) {
+static gw_status event_create(unsigned traits, void **out_event) {
   CUevent event = NULL;
-  GW_TRY(GW_CUDA(EventCreate, &event, timed ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING));
+  unsigned flags = (traits & GW_EVENT_IS_TIMED ? 0 : CU_EVENT_DISABLE_TIMING) |
+                   (traits & GW_EVENT_LETS_WAITERS_SLEEP ? CU_EVENT_BLOCKING_SYNC : 0);
+  GW_TRY(GW_CUDA(EventCreate, &event, flags));
   *out_event = event;
   return GW_OK;
 }

@@ -76,6 +76,7 @@
   X(StreamCreateWithPriority, 5050)                                                                \
   X(StreamDestroy, 4000)                                                                           \
   X(StreamEndCapture, 10000)                                                                       \
+  X(StreamGetCtx, 9020)                                                                            \
   X(StreamQuery, 2000)                                                                             \
   X(StreamSynchronize, 2000)                                                                       \
   X(StreamWaitEvent, 3020)

@@ -26,6 +26,14 @@ static jint allocate_rows(JNIEnv *env, jclass class, jlong current, jlong row_by
   return gw_jni_cu_longs(env, status, out, results, 2);
 }
 
+static jint allocate_for_stream(JNIEnv *env, jclass class, jlong current, jlong bytes, jlong stream,
+                                jlongArray out) {
+  uint64_t address = 0;
+  gw_status status =
+      gw_cu_allocate_for_stream((uint64_t)current, (uint64_t)bytes, (uint64_t)stream, &address);
+  return gw_jni_cu_long(env, status, out, address);
+}
+
 static jint free_memory(JNIEnv *env, jclass class, jlong current, jlong address, jboolean pinned) {
   return gw_cu_result(gw_cu_free((uint64_t)current, (uint64_t)address, pinned));
 }
@@ -133,6 +141,7 @@ static const JNINativeMethod METHODS[] = {
     GW_NATIVE("directAddress", "(Ljava/nio/Buffer;)J", direct_address),
     GW_NATIVE("allocate", "(JIJI[J)I", allocate),
     GW_NATIVE("allocateRows", "(JJJ[J)I", allocate_rows),
+    GW_NATIVE("allocateForStream", "(JJJ[J)I", allocate_for_stream),
     GW_NATIVE("free", "(JJZ)I", free_memory),
     GW_NATIVE("freeAfter", "(JJJ)I", free_after),
     GW_NATIVE("memoryLeft", "(J[J)I", memory_left),

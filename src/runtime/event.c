@@ -15,20 +15,21 @@ static void destroy_event(gw_object *object) {
 
 const gw_object_type gw_event_type = {"event", destroy_event};
 
-static gw_status set_up_event(gw_resource *resource, void *is_timed) {
+static gw_status set_up_event(gw_resource *resource, void *context) {
   gw_event_state *event = (gw_event_state *)resource;
-  event->is_timed = *(bool *)is_timed;
-  return resource->device->backend->event_create(event->is_timed, &event->native);
+  unsigned traits = *(unsigned *)context;
+  event->is_timed = traits & GW_EVENT_IS_TIMED;
+  return resource->device->backend->event_create(traits, &event->native);
 }
 
-gw_status gw_event_create_as(gw_scope scope, bool is_timed, gw_event *out_event) {
-  return gw_resource_create(scope, &gw_event_type, sizeof(gw_event_state), set_up_event, &is_timed,
+gw_status gw_event_create_as(gw_scope scope, unsigned traits, gw_event *out_event) {
+  return gw_resource_create(scope, &gw_event_type, sizeof(gw_event_state), set_up_event, &traits,
                             &out_event->id);
 }
 
 gw_status gw_event_create(gw_scope scope, gw_event *out_event) {
   GW_REQUIRE(out_event);
-  return gw_event_create_as(scope, true, out_event);
+  return gw_event_create_as(scope, GW_EVENT_IS_TIMED, out_event);
 }
 
 gw_status gw_event_close(gw_event event) {

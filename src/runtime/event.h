@@ -15,7 +15,7 @@ typedef struct gw_event_state {
 
 extern const gw_object_type gw_event_type;
 
-/* An event that is not timed is cheaper to record and to wait for. */
-GW_MUST_CHECK gw_status gw_event_create_as(gw_scope scope, bool is_timed, gw_event *out_event);
+/* The traits are those of base/backend.h. */
+GW_MUST_CHECK gw_status gw_event_create_as(gw_scope scope, unsigned traits, gw_event *out_event);
 
 #endif

@@ -21,7 +21,7 @@ static gw_status mark(gw_stream_state *stream, gw_fence **fence) {
   if (!added) return GW_OUT_OF_MEMORY;
   *added = (gw_fence){*fence, stream->resource.device->backend, stream->resource.object.id, NULL};
   *fence = added;
-  GW_TRY(added->backend->event_create(false, &added->event));
+  GW_TRY(added->backend->event_create(0, &added->event));
   return added->backend->event_record(added->event, stream->native);
 }
 

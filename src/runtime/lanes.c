@@ -67,7 +67,7 @@ static gw_status find_free(gw_device *device, gw_lane_need need, gw_lane **out_l
 static gw_status equip(gw_device *device, gw_lane *lane) {
   if (lane->ring) return GW_OK;
   for (int i = 0; i < GW_LANE_EVENTS; i++)
-    if (!lane->events[i]) GW_TRY(device->backend->event_create(false, &lane->events[i]));
+    if (!lane->events[i]) GW_TRY(device->backend->event_create(0, &lane->events[i]));
   uint64_t address = 0;
   GW_TRY(device->backend->allocate(GW_MEMORY_PINNED, GW_RING_BYTES, &address));
   lane->ring = gw_pointer(address);

@@ -27,7 +27,7 @@ static gw_status find_witness(gw_device *device, gw_stream *out_stream) {
 
 static gw_status follow_native(gw_call *call, void *native) {
   void *event = NULL;
-  GW_TRY(call->backend->event_create(false, &event));
+  GW_TRY(call->backend->event_create(0, &event));
   gw_status status = call->backend->event_record(event, native);
   if (status == GW_OK) status = call->backend->stream_follow(call->native, event);
   call->backend->event_destroy(event);

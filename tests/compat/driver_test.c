@@ -108,11 +108,59 @@ static void queries_say_not_ready_behind_slow_work(void **state) {
   driver_double()->stall(false);
 }
 
+static void a_blocking_event_lets_its_waiter_sleep(void **state) {
+  enum { BLOCKING_SYNC = 1 };
+  const fixture *on = *state;
+  for (unsigned flags = 0; flags <= BLOCKING_SYNC; flags++) {
+    gw_event event;
+    long before = driver_double()->spinning_waits();
+    assert_ok(gw_cu_event_create(gw_cu_primary(on->device), flags, &event));
+    assert_ok(gw_cu_event_wait(event));
+    assert_int_equal(driver_double()->spinning_waits() - before, !flags);
+    assert_ok(gw_event_close(event));
+  }
+}
+
+static void another_librarys_stream_brings_its_own_device(void **state) {
+  const fixture *on = *state;
+  gw_cu_context_id here = gw_cu_primary(on->device);
+  gw_device *other = NULL;
+  void *native = NULL;
+  assert_ok(gw_cu_device(1, &other));
+  assert_ok(gw_cu_make_current(gw_cu_primary(other)));
+  assert_ok(other->backend->stream_create(true, &native));
+
+  uint64_t address = 0;
+  gw_cu_allocation found;
+  assert_ok(gw_cu_allocate_for_stream(here, 8, gw_address(native), &address));
+  assert_ok(gw_cu_allocation_at(NULL, address, &found));
+  assert_ptr_equal(found.device, other);
+  gw_cu_fill fill = {{.base = address}, 8, 1, 'x', 1, true};
+  assert_ok(gw_cu_memset(here, gw_address(native), &fill));
+  assert_ok(gw_cu_stream_wait(here, gw_address(native)));
+  assert_memory_equal(gw_pointer(address), "xxxxxxxx", 8);
+  assert_ok(gw_cu_free(here, address, false));
+  other->backend->stream_destroy(native);
+}
+
+static void a_destroyed_stream_gets_no_memory(void **state) {
+  const fixture *on = *state;
+  gw_cu_context_id context = gw_cu_primary(on->device);
+  uint64_t stream = 0;
+  uint64_t address = 0;
+  assert_ok(gw_cu_stream_create(context, 0, 0, &stream));
+  assert_ok(gw_cu_stream_destroy(context, stream));
+  assert_fails(gw_cu_allocate_for_stream(context, 8, stream, &address), GW_CLOSED, "destroyed");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       DEVICE_TEST(each_driver_failure_comes_out_and_leaks_nothing),
       DEVICE_TEST(memory_outlasts_work_on_a_stream_that_was_only_adopted),
       DEVICE_TEST(queries_say_not_ready_behind_slow_work),
+      DEVICE_TEST(a_blocking_event_lets_its_waiter_sleep),
+      DEVICE_TEST(another_librarys_stream_brings_its_own_device),
+      DEVICE_TEST(a_destroyed_stream_gets_no_memory),
   };
   return run_on_every_device(tests);
 }

@@ -18,6 +18,8 @@ typedef struct double_control {
   long (*live_objects)(void);
   bool (*has_context)(int ordinal);
   int (*context_depth)(void);
+  /* Waits for an event that kept a core busy. */
+  long (*spinning_waits)(void);
   /* As another library would allocate. */
   uint64_t (*allocate_foreign)(int ordinal, uint64_t bytes);
   /* Queues `run` with a copy of `arguments`, as a kernel launch would. */

@@ -18,7 +18,7 @@ static _Thread_local CUcontext context_stack[16];
 static _Thread_local int depth;
 static long calls_before_failure = -1;
 static CUresult injected, lasting;
-long live_objects;
+long live_objects, spinning_waits;
 bool is_stalled;
 
 CUresult double_enter(bool needs_context) {
@@ -145,6 +145,12 @@ static CUresult current_device(CUdevice *out_device) {
   return CUDA_SUCCESS;
 }
 
+static CUresult stream_context(CUstream stream, CUcontext *out_context) {
+  DRIVER_CALL(false);
+  *out_context = &contexts[stream->ordinal];
+  return CUDA_SUCCESS;
+}
+
 static CUresult synchronize(void) {
   DRIVER_CALL(true);
   queue_finish_device(current_ordinal());
@@ -171,6 +177,7 @@ static const double_entry DEVICE_ENTRIES[] = {
     {"cuCtxSetCurrent", (void *)set_current},
     {"cuCtxGetDevice", (void *)current_device},
     {"cuCtxSynchronize", (void *)synchronize},
+    {"cuStreamGetCtx", (void *)stream_context},
     {NULL, NULL},
 };
 
@@ -220,6 +227,10 @@ static int context_depth(void) {
   return depth;
 }
 
+static long count_spinning_waits(void) {
+  return spinning_waits;
+}
+
 static int launch(void *stream, void (*run)(void *), const void *arguments, size_t bytes) {
   __attribute__((cleanup(double_leave))) const CUresult entered = double_enter(true);
   if (entered == CUDA_SUCCESS) queue_step(resolve_stream(stream), 0, run, arguments, bytes);
@@ -228,7 +239,8 @@ static int launch(void *stream, void (*run)(void *), const void *arguments, size
 
 const double_control *cuda_double_control(void) {
   static const double_control control = {
-      stall,       fail_after,    lose_devices,     count_live_objects,
-      has_context, context_depth, allocate_foreign, launch};
+      stall,       fail_after,    lose_devices,         count_live_objects,
+      has_context, context_depth, count_spinning_waits, allocate_foreign,
+      launch};
   return &control;
 }

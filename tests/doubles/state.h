@@ -16,7 +16,7 @@ typedef struct double_entry {
 
 /* Each ends with a NULL name. */
 extern const double_entry COMPAT_ENTRIES[], MEMORY_ENTRIES[], MODULE_ENTRIES[], STREAM_ENTRIES[];
-extern long live_objects;
+extern long live_objects, spinning_waits;
 extern bool is_stalled;
 
 /* Takes the driver's lock, and gives the failure that this call is to have. */

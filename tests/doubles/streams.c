@@ -5,6 +5,7 @@
 
 struct CUevent_st {
   ticket step;
+  unsigned flags;
 };
 
 static CUresult poll(ticket step) {
@@ -61,6 +62,7 @@ static CUresult event_create(CUevent *out_event, unsigned flags) {
   DRIVER_CALL(true);
   *out_event = calloc(1, sizeof **out_event);
   if (!*out_event) return CUDA_ERROR_OUT_OF_MEMORY;
+  (*out_event)->flags = flags;
   live_objects++;
   return CUDA_SUCCESS;
 }
@@ -78,6 +80,7 @@ static CUresult event_query(CUevent event) {
 
 static CUresult event_synchronize(CUevent event) {
   DRIVER_CALL(true);
+  spinning_waits += !(event->flags & CU_EVENT_BLOCKING_SYNC);
   queue_finish(event->step);
   return CUDA_SUCCESS;
 }
@@ -85,6 +88,7 @@ static CUresult event_synchronize(CUevent event) {
 /* Each step takes a microsecond. */
 static CUresult event_elapsed(float *out_milliseconds, CUevent start, CUevent end) {
   DRIVER_CALL(true);
+  if ((start->flags | end->flags) & CU_EVENT_DISABLE_TIMING) return CUDA_ERROR_INVALID_HANDLE;
   if (!queue_is_done(start->step) || !queue_is_done(end->step)) return CUDA_ERROR_NOT_READY;
   *out_milliseconds = (float)((int64_t)end->step - (int64_t)start->step) / 1000;
   return CUDA_SUCCESS;

@@ -288,9 +288,8 @@ public class JCudaDriver {
     return check(Allocations.allocateRows(driver(), pointer, pitch, rowBytes, rows));
   }
 
-  /** The memory is ready at once, for any stream. */
   public static int cuMemAllocAsync(CUdeviceptr pointer, long bytes, CUstream stream) {
-    return check(Allocations.allocate(driver(), pointer, bytes, DEVICE));
+    return check(Allocations.allocateForStream(driver(), pointer, bytes, value(stream)));
   }
 
   public static int cuMemAllocHost(Pointer pointer, long bytes) {

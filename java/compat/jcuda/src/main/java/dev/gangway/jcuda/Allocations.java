@@ -83,6 +83,17 @@ public final class Allocations {
     return result;
   }
 
+  /** Allocates memory of the stream's device, which is ready at once for any stream. */
+  public static int allocateForStream(long context, Pointer pointer, long bytes, long stream) {
+    requireNonNull(pointer, "the pointer to fill in");
+    long[] made = new long[1];
+    int result = Native.allocateForStream(context, bytes, stream, made);
+    if (result == 0) {
+      PointerAccess.setHandle(pointer, made[0]);
+    }
+    return result;
+  }
+
   /** Waits for the work that may use the memory, and frees it. */
   public static int free(long context, Pointer pointer, boolean isPinned) {
     if (!hasAddress(pointer)) {

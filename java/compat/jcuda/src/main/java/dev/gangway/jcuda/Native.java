@@ -105,6 +105,8 @@ public final class Native {
 
   static native int allocateRows(long context, long rowBytes, long rows, long[] addressAndPitch);
 
+  static native int allocateForStream(long context, long bytes, long stream, long[] out);
+
   static native int free(long context, long address, boolean isPinned);
 
   public static native int freeAfter(long context, long address, long stream);
