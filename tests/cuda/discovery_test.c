@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -110,6 +111,7 @@ static void a_gpu_is_noticed_in_wsl2_and_on_a_jetson(void **state) {
   for (int i = 0; i < 2; i++) {
     char root[PATH_MAX];
     snprintf(root, sizeof root, "%s/%d", (char *)*state, i);
+    assert_int_equal(mkdir(root, 0700), 0);
     assert_false(gw_gpu_is_present(root));
     write_text(root, SIGNS[i], "");
     assert_true(gw_gpu_is_present(root));
