@@ -43,9 +43,11 @@ typedef struct gw_backend {
   bool is_host;
   uint64_t sort_thresholds[GW_TYPE_COUNT];
 
-  /* These two start no context. */
+  /* These three start no context. */
   gw_status (*count)(int *out_count);
   gw_status (*describe)(int ordinal, gw_device_info *out_info);
+  /* Whether a copy must have read a pageable source by the time it returns. GPUs only. */
+  gw_status (*stages_pageable)(int ordinal, bool *out_stages);
 
   /* Makes the device current on this thread. `leave` restores what was current before. */
   gw_status (*enter)(int ordinal, bool *out_must_leave);
@@ -72,7 +74,7 @@ typedef struct gw_backend {
   gw_status (*event_poll)(void *event, bool *out_done);
   gw_status (*event_elapsed)(void *start, void *end, int64_t *out_nanos);
 
-  /* The two sides do not overlap. A pageable source has been read when the call returns. */
+  /* The two sides do not overlap. */
   gw_status (*copy)(void *stream, gw_region to, uint64_t from, uint64_t from_pitch);
   gw_status (*fill)(void *stream, uint64_t address, uint64_t pattern, unsigned width,
                     uint64_t count);

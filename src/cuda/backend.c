@@ -37,6 +37,17 @@ static gw_status describe(int ordinal, gw_device_info *info) {
   return GW_OK;
 }
 
+/* A GPU that can read pageable memory itself may do so whenever the copy's turn comes. */
+static gw_status stages_pageable(int ordinal, bool *out_stages) {
+  CUdevice device = 0;
+  int reads_it = 0;
+  GW_TRY(GW_CUDA(DeviceGet, &device, ordinal));
+  GW_TRY(
+      GW_CUDA(DeviceGetAttribute, &reads_it, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device));
+  *out_stages = !reads_it;
+  return GW_OK;
+}
+
 static gw_status free_memory(uint64_t *out_bytes) {
   size_t total = 0;
   return GW_CUDA(MemGetInfo, out_bytes, &total);
@@ -218,6 +229,7 @@ const gw_backend gw_cuda_backend = {
         {[GW_INT32] = 50000, [GW_INT64] = 65000, [GW_FLOAT32] = 50000, [GW_FLOAT64] = 65000},
     .count = count_devices,
     .describe = describe,
+    .stages_pageable = stages_pageable,
     .enter = gw_cuda_enter,
     .leave = gw_cuda_leave,
     .wait = gw_cuda_wait_for_device,

@@ -6,6 +6,7 @@
 gw_status gw_device_init(gw_device *device, const gw_backend *backend, int ordinal) {
   device->backend = backend;
   GW_TRY(backend->describe(ordinal, &device->info));
+  if (!backend->is_host) GW_TRY(backend->stages_pageable(ordinal, &device->stages_pageable));
   for (int type = 0; type < GW_TYPE_COUNT; type++)
     device->sort_thresholds[type] = backend->sort_thresholds[type];
 

@@ -11,6 +11,7 @@
 struct gw_device {
   const gw_backend *backend;
   gw_device_info info;
+  bool stages_pageable;       /* as the back end says */
   pthread_mutex_t scope_lock; /* guards the members of all its scopes */
   gw_scope_state scope;
   gw_stream_set streams;

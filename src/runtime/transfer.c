@@ -58,7 +58,7 @@ static gw_status route(gw_call *call, gw_direction direction, gw_endpoint *host,
     GW_TRY(gw_stream_settle(call->stream));
     return gw_endpoint_move_rows(host, direction, gw_pointer(place.address), rows);
   }
-  if (direction == GW_UPLOAD && host->bytes <= SMALL_UPLOAD)
+  if (direction == GW_UPLOAD && host->bytes <= SMALL_UPLOAD && call->device->stages_pageable)
     return upload_small(call, host, device);
   if (direction == GW_DOWNLOAD && host->bytes <= SMALL_DOWNLOAD) {
     gw_block *bounce = NULL;

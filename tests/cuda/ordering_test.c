@@ -93,6 +93,21 @@ static void rows_are_copied_even_where_the_driver_refuses_their_pitch(void **sta
   assert_span_holds(on, packed, "abcdef");
 }
 
+static void small_uploads_keep_their_bytes_where_the_gpu_reads_pageable_memory(void **state) {
+  enum { UPLOADS = 3 };
+  static const char *const WORDS[UPLOADS] = {"one", "two", "six"};
+  fixture second = {.is_gpu = true};
+  gw_span spans[UPLOADS];
+  assert_ok(gw_device_named("cuda:1", &second.device));
+  assert_ok(gw_scope_create(gw_device_scope(second.device), &second.scope));
+  second.stream = gw_default_stream(second.device);
+  driver_double()->stall(true);
+  for (int i = 0; i < UPLOADS; i++) spans[i] = upload_span(&second, WORDS[i], 3);
+  driver_double()->stall(false);
+  for (int i = 0; i < UPLOADS; i++) assert_span_holds(&second, spans[i], WORDS[i]);
+  assert_ok(gw_scope_close(second.scope));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       DEVICE_TEST(one_device_starts_no_context_on_another),
@@ -103,6 +118,7 @@ int main(void) {
       DEVICE_TEST(the_pool_makes_way_when_the_device_is_full),
       DEVICE_TEST(a_gpu_that_has_no_kernels_is_told_the_cure),
       DEVICE_TEST(rows_are_copied_even_where_the_driver_refuses_their_pitch),
+      DEVICE_TEST(small_uploads_keep_their_bytes_where_the_gpu_reads_pageable_memory),
   };
   return run_on_every_device(tests);
 }

@@ -100,6 +100,9 @@ static CUresult device_attribute(int *out_value, CUdevice_attribute attribute, C
   case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y: *out_value = 1024; break;
   case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z: *out_value = 64; break;
   case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: *out_value = 163 * 1024; break;
+  case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS:
+    *out_value = device == GPU_THAT_READS_PAGEABLE_MEMORY;
+    break;
   case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: *out_value = poses_as_h100() ? 132 : 8; break;
   default: *out_value = 8;
   }

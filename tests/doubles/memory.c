@@ -127,7 +127,8 @@ static CUresult copy_rectangle(const CUDA_MEMCPY2D *copy, CUstream stream) {
   DRIVER_CALL(true);
   if (!has_usable_pitches(copy)) return CUDA_ERROR_INVALID_VALUE;
   ticket step = queue_step(resolve_stream(stream), 0, run_copy, copy, sizeof *copy);
-  if (!find(copy->srcDevice)) queue_finish(step); /* pageable memory is read before the return */
+  if (!find(copy->srcDevice) && current_ordinal() != GPU_THAT_READS_PAGEABLE_MEMORY)
+    queue_finish(step);
   return CUDA_SUCCESS;
 }
 

@@ -6,7 +6,7 @@
 
 #include <cuda.h>
 
-enum { DOUBLE_GPUS = 2 };
+enum { DOUBLE_GPUS = 2, GPU_THAT_READS_PAGEABLE_MEMORY = 1 };
 #define DOUBLE_MEMORY_BYTES ((size_t)1 << 30)
 
 typedef struct double_entry {
