@@ -102,13 +102,32 @@ static gw_status check_copies(gw_call *call, const gw_blas_job *job, uint64_t co
   return GW_OK;
 }
 
-gw_status gw_blas_check_tables(gw_call *call, const gw_blas_job *job) {
+static bool has_skewed_item(const gw_blas_job *job, const uint64_t *tables) {
+  enum { WIDEST_LOAD = 16 };
+  uint64_t skew = 0;
+  GW_FOR_ARRAYS(p, job->routine) {
+    if (!gw_is_table(p->kind, job->routine->traits)) break;
+    const gw_blas_operand *array = gw_blas_operand_of(job, p);
+    uint64_t length = (uint64_t)(p->kind == GW_KIND_MATRIX ? array->step : array->rows);
+    uint64_t spacing = length * gw_blas_element_size(array) | WIDEST_LOAD;
+    for (int64_t i = 0; i < job->batch; i++) skew |= *tables++ & ((spacing & -spacing) - 1);
+  }
+  return skew != 0;
+}
+
+gw_status gw_blas_check_tables(gw_call *call, gw_blas_job *job) {
   uint64_t bytes = 0;
   GW_FOR_PARAMETERS(p, job->routine) bytes += room_for(job, p);
   gw_block *room = NULL;
   GW_TRY(take_room(call, bytes, &room));
   gw_status status = await_copies(call, queue_copies(call, job, room->address));
   if (status == GW_OK) status = check_copies(call, job, room->address);
-  gw_pool_give_back(room, NULL);
+  const uint64_t *tables = gw_pointer(room->address);
+  job->skewed_tables = status == GW_OK && has_skewed_item(job, tables) ? tables : NULL;
+  if (job->skewed_tables) {
+    gw_list_push_back(&call->scratch, &room->in_age); /* the call's end gives it back */
+  } else {
+    gw_pool_give_back(room, NULL);
+  }
   return status;
 }

@@ -5,6 +5,7 @@
 
 #include "gangway/blas_routines.h"
 
+#include "blas/check.h"
 #include "blas/split/product.h"
 #include "blas/types.h"
 #include "cuda/context.h"
@@ -43,7 +44,8 @@ static struct {
 } cublas;
 
 enum { HANDLES_PER_GPU = 8 };
-#define RECORDED_WORKSPACE GW_MIB
+#define LEAST_WORKSPACE GW_MIB
+#define LARGEST_WORKSPACE (32 * GW_MIB) /* what cuBLAS recommends for an H100 */
 
 /* With what it was last set to; a new one is set to zeros. */
 typedef struct handle {
@@ -191,12 +193,30 @@ static gw_status start(gw_call *call) {
   return status;
 }
 
+/* Partial sums need room in step with the operands. Short of it, a long product takes twice as
+ * long.
+ */
+static uint64_t workspace_for(const gw_blas_job *job) {
+  gw_wide wanted = 0;
+  GW_FOR_ARRAYS(p, job->routine) {
+    const gw_blas_operand *array = gw_blas_operand_of(job, p);
+    if (p->kind == GW_KIND_MATRIX)
+      wanted += gw_blas_item_elements(p->kind, array) * gw_blas_element_size(array);
+  }
+  uint64_t bytes = LEAST_WORKSPACE;
+  while (bytes < wanted && bytes < LARGEST_WORKSPACE) bytes *= 2;
+  return bytes;
+}
+
 /* A graph outlasts its loan of a handle, so it gets a workspace of its own. */
 static gw_status prepare_recorded(gw_call *call, gw_blas_job *job) {
   GW_TRY(start(call));
   if (job->workspace) return GW_OK;
-  job->blas.workspace.bytes = RECORDED_WORKSPACE;
-  return gw_call_scratch(call, RECORDED_WORKSPACE, &job->workspace);
+  job->blas.workspace.bytes = workspace_for(job);
+  gw_status status = gw_call_scratch(call, job->blas.workspace.bytes, &job->workspace);
+  if (status != GW_OUT_OF_MEMORY || job->blas.workspace.bytes == LEAST_WORKSPACE) return status;
+  job->blas.workspace.bytes = LEAST_WORKSPACE;
+  return gw_call_scratch(call, LEAST_WORKSPACE, &job->workspace);
 }
 
 /* cuBLAS's mixed form refuses a complex batch with nothing to sum. */
@@ -205,12 +225,42 @@ static void avoid_refusal(gw_blas_job *job) {
     job->routine = &gw_blas_routines[GW_SGEMM_BATCHED + gw_blas_precision(job->type)];
 }
 
+/* On tensor cores, cuBLAS assumes that the items in a table are aligned, and faults if they are
+ * not. It does look at a single product's operands. Gives that routine, or NULL to keep the batch.
+ */
+static const gw_blas_routine *routine_for_each_item(const gw_blas_job *job) {
+  if (!(job->routine->traits & GW_TRAIT_TABLES) || !job->skewed_tables) return NULL;
+  bool is_tf32 = job->blas.math == GW_MATH_TF32;
+  switch (gw_blas_number(job)) {
+  case GW_GEMM_BATCHED_EX: return &gw_blas_routines[GW_GEMM_EX];
+  case GW_SGEMM_BATCHED: return is_tf32 ? &gw_blas_routines[GW_SGEMM] : NULL;
+  case GW_CGEMM_BATCHED: return is_tf32 ? &gw_blas_routines[GW_CGEMM] : NULL;
+  case GW_SGEMV_BATCHED: return is_tf32 ? &gw_blas_routines[GW_SGEMV] : NULL;
+  default: return NULL;
+  }
+}
+
+static gw_status queue_each_item(gw_call *call, gw_blas_job item, const gw_blas_routine *routine) {
+  item.routine = routine;
+  for (int64_t i = 0; i < item.batch; i++) {
+    const uint64_t *table = item.skewed_tables;
+    GW_FOR_ARRAYS(p, routine) {
+      gw_blas_operand_of(&item, p)->address = table[i];
+      table += item.batch;
+    }
+    GW_TRY(queue(call->device, call->native, &item));
+  }
+  return GW_OK;
+}
+
 /* Every routine on a GPU comes through here, with its math mode in job->blas. */
 static gw_status run(gw_call *call, gw_blas_job *job) {
   bool is_taken = false;
   GW_TRY(gw_try_split_product(call, job, &is_taken));
   if (is_taken) return GW_OK;
   avoid_refusal(job);
+  const gw_blas_routine *single = routine_for_each_item(job);
+  if (single) return queue_each_item(call, *job, single);
   if (call->is_recorded) GW_TRY(prepare_recorded(call, job));
   if (!job->has_device_scalars && gw_blas_only_reduces(job->routine))
     return reduce_to_host(call, job);

@@ -63,6 +63,9 @@ struct gw_blas_job {
   bool has_device_scalars;
   uint64_t workspace; /* the address of blas.workspace */
   int64_t batch;
+  /* A batch by tables: their copies on the host, one after the other, if some item is less aligned
+   * than its columns are spaced. Else NULL. */
+  const uint64_t *skewed_tables;
 
   int64_t trans, transa, transb, uplo, diag, side;
   int64_t m, n, k, kl, ku, nrhs;

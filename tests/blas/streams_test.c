@@ -1,6 +1,7 @@
 /* BLAS among threads, streams and recordings. */
 #include "gangway/blas_routines.h"
 
+#include "base/numbers.h"
 #include "support/devices.h"
 
 #include <pthread.h>
@@ -130,11 +131,64 @@ static void a_recording_keeps_host_factors_and_rereads_device_ones(void **state)
   assert_true(first_of(on, nothing) == 0);
 }
 
+/* Two items, the first of them `skew` floats into the array. */
+static gw_span table_into(const fixture *on, gw_span array, uint64_t skew) {
+  uint64_t addresses[2];
+  assert_ok(gw_buffer_address(array.buffer, &addresses[0]));
+  addresses[0] += skew * sizeof(float);
+  addresses[1] = addresses[0] + COUNT * sizeof(float);
+  return upload_span(on, addresses, sizeof addresses);
+}
+
+static void tensor_cores_take_a_table_of_items_at_any_offset(void **state) {
+  enum { LENGTH = 2 * COUNT + 1 };
+  const fixture *on = *state;
+  gw_blas blas = {.stream = on->stream, .math = GW_MATH_TF32};
+  float one = 1;
+  for (uint64_t skew = 0; skew < 2; skew++) {
+    gw_span sums = filled(on, LENGTH, 0);
+    assert_ok(gw_sgemm_batched(&blas, GW_OP_N, GW_OP_N, SIDE, SIDE, SIDE, GW_ON_HOST(one),
+                               table_into(on, filled(on, LENGTH, 2), skew), SIDE,
+                               table_into(on, filled(on, LENGTH, 3), skew), SIDE, GW_ON_HOST(one),
+                               table_into(on, sums, skew), SIDE, 2));
+    float expected[LENGTH] = {0};
+    for (uint64_t i = skew; i < skew + LENGTH - 1; i++) expected[i] = 2 * 3 * SIDE;
+    assert_span_holds(on, sums, expected);
+  }
+}
+
+/* Gives the memory that the recording holds. */
+static uint64_t record_long_product(const fixture *on, gw_span ones, gw_span sums) {
+  uint64_t before = memory_usage(on->device).live_bytes;
+  gw_recording recording;
+  float one = 1;
+  assert_ok(gw_recording_create(on->scope, &recording));
+  assert_ok(gw_sgemm(&(gw_blas){.stream = gw_recording_stream(recording)}, GW_OP_N, GW_OP_T, 4, 4,
+                     (int64_t)ones.bytes / 16, GW_ON_HOST(one), ones, 4, ones, 4, GW_ON_HOST(one),
+                     sums, 4));
+  assert_ok(gw_replay(on->stream, recording));
+  return memory_usage(on->device).live_bytes - before;
+}
+
+static void a_recorded_product_gets_the_workspace_that_suits_it_and_fits(void **state) {
+  enum { LENGTH = 3 << 17 };
+  const fixture *on = *state;
+  gw_span ones = filled(on, LENGTH, 1);
+  gw_span sums = filled(on, 16, 0);
+  assert_ok(gw_memory_trim(on->device));
+  assert_int_equal(record_long_product(on, ones, sums), on->is_gpu ? 4 * GW_MIB : 0);
+  assert_ok(gw_memory_set_limit(on->device, memory_usage(on->device).live_bytes + 2 * GW_MIB));
+  assert_int_equal(record_long_product(on, ones, sums), on->is_gpu ? GW_MIB : 0);
+  assert_true(first_of(on, sums) == LENGTH / 2.0F);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       DEVICE_TEST(threads_keep_their_own_streams_and_modes),
       DEVICE_TEST(overlapping_streams_do_not_share_a_workspace),
       DEVICE_TEST(a_recording_keeps_host_factors_and_rereads_device_ones),
+      DEVICE_TEST(tensor_cores_take_a_table_of_items_at_any_offset),
+      DEVICE_TEST(a_recorded_product_gets_the_workspace_that_suits_it_and_fits),
   };
   return run_on_every_device(tests);
 }

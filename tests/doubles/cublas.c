@@ -14,6 +14,7 @@
 struct cublasContext {
   cudaStream_t stream;
   cublasPointerMode_t pointer_mode;
+  cublasMath_t math;
   atomic_bool is_busy;
 };
 
@@ -46,6 +47,7 @@ cublasStatus_t cublasSetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t m
 }
 
 cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
+  handle->math = mode;
   return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -116,6 +118,24 @@ cublasStatus_t cublasSgemmStridedBatched_64(cublasHandle_t handle, cublasOperati
   for (int64_t i = 0; i < batchCount && status == CUBLAS_STATUS_SUCCESS; i++)
     status = cublasSgemm_v2_64(handle, transa, transb, m, n, k, alpha, A + i * strideA, lda,
                                B + i * strideB, ldb, beta, C + i * strideC, ldc);
+  return status;
+}
+
+/* The tables are read at once, as Gangway has waited for them. Tensor cores fault on items that are
+ * not aligned. */
+cublasStatus_t cublasSgemmBatched_64(cublasHandle_t handle, cublasOperation_t transa,
+                                     cublasOperation_t transb, int64_t m, int64_t n, int64_t k,
+                                     const float *alpha, const float *const Aarray[], int64_t lda,
+                                     const float *const Barray[], int64_t ldb, const float *beta,
+                                     float *const Carray[], int64_t ldc, int64_t batchCount) {
+  cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
+  for (int64_t i = 0; i < batchCount && status == CUBLAS_STATUS_SUCCESS; i++) {
+    uintptr_t all = (uintptr_t)Aarray[i] | (uintptr_t)Barray[i] | (uintptr_t)Carray[i];
+    if (handle->math == CUBLAS_TF32_TENSOR_OP_MATH && k % 4 == 0 && all % 16)
+      return CUBLAS_STATUS_EXECUTION_FAILED;
+    status = cublasSgemm_v2_64(handle, transa, transb, m, n, k, alpha, Aarray[i], lda, Barray[i],
+                               ldb, beta, Carray[i], ldc);
+  }
   return status;
 }
 
