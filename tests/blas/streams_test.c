@@ -179,7 +179,7 @@ static void a_recorded_product_gets_the_workspace_that_suits_it_and_fits(void **
   assert_int_equal(record_long_product(on, ones, sums), on->is_gpu ? 4 * GW_MIB : 0);
   assert_ok(gw_memory_set_limit(on->device, memory_usage(on->device).live_bytes + 2 * GW_MIB));
   assert_int_equal(record_long_product(on, ones, sums), on->is_gpu ? GW_MIB : 0);
-  assert_true(first_of(on, sums) == LENGTH / 2.0F);
+  assert_true(first_of(on, sums) == (float)LENGTH / 2);
 }
 
 int main(void) {
