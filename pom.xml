@@ -12,6 +12,7 @@
     <module>java/gangway</module>
     <module>java/compat</module>
     <module>java/spark</module>
+    <module>java/system-tests</module>
     <module>examples</module>
     <module>bench</module>
     <module>bench/spark</module>

@@ -14,6 +14,11 @@ public final class Checks {
     return model.equals("NVIDIA H100 80GB HBM3");
   }
 
+  /** Returns whether this model of device is the test double of the CUDA driver. */
+  public static boolean isDriverDouble(String model) {
+    return model.equals("Test Double");
+  }
+
   /** Asserts that a text has each of the parts. */
   public static void assertContains(String text, String... parts) {
     for (String part : parts) {

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,7 +23,7 @@ import java.util.regex.Pattern;
  * test.
  */
 public final class ChildJvm {
-  private static final int SECONDS_ALLOWED = 150;
+  private static final Duration USUAL_LIMIT = Duration.ofSeconds(150);
   private static final Pattern JNI_WARNING =
       Pattern.compile("WARNING in native method|WARNING: JNI|Warning: Calling other JNI");
 
@@ -31,6 +32,7 @@ public final class ChildJvm {
       new ArrayList<>(List.of("-ea", "-Xcheck:jni", "--enable-native-access=ALL-UNNAMED"));
   private final Map<String, String> environment = new HashMap<>();
   private String classPath = System.getProperty("java.class.path");
+  private Duration limit = USUAL_LIMIT;
 
   /** How a child ended. The output holds both of its streams. */
   public record Result(int status, String output) {
@@ -56,6 +58,12 @@ public final class ChildJvm {
   /** Replaces the class path. */
   public ChildJvm classPath(String path) {
     classPath = path;
+    return this;
+  }
+
+  /** Lets it run for so much longer than usual. */
+  public ChildJvm allowingMore(Duration time) {
+    limit = limit.plus(time);
     return this;
   }
 
@@ -88,18 +96,22 @@ public final class ChildJvm {
     command.addAll(List.of(arguments));
     ProcessBuilder builder = new ProcessBuilder(command);
     builder.environment().putAll(environment);
-    Result result = execute(builder);
+    Result result = execute(builder, limit);
     assertFalse(JNI_WARNING.matcher(result.output()).find(), result.output());
     return result;
   }
 
   /** Runs any program to its end. */
   public static Result execute(ProcessBuilder builder) {
+    return execute(builder, USUAL_LIMIT);
+  }
+
+  private static Result execute(ProcessBuilder builder, Duration limit) {
     try {
       Path log = Files.createTempFile("child", ".log");
       try {
         return awaitEnd(
-            builder.redirectErrorStream(true).redirectOutput(log.toFile()).start(), log);
+            builder.redirectErrorStream(true).redirectOutput(log.toFile()).start(), log, limit);
       } finally {
         Files.delete(log);
       }
@@ -108,11 +120,11 @@ public final class ChildJvm {
     }
   }
 
-  private static Result awaitEnd(Process process, Path log) throws IOException {
+  private static Result awaitEnd(Process process, Path log, Duration limit) throws IOException {
     try {
-      boolean ended = process.waitFor(SECONDS_ALLOWED, TimeUnit.SECONDS);
+      boolean ended = process.waitFor(limit.toSeconds(), TimeUnit.SECONDS);
       String output = new String(Files.readAllBytes(log), UTF_8);
-      assertTrue(ended, "still running after " + SECONDS_ALLOWED + " s:\n" + output);
+      assertTrue(ended, "still running after " + limit.toSeconds() + " s:\n" + output);
       return new Result(process.exitValue(), output);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

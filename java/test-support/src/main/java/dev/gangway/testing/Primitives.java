@@ -61,6 +61,25 @@ public final class Primitives {
     return copy(array, 0, Array.getLength(array));
   }
 
+  /** Returns a copy in the order of {@link Arrays#sort}. */
+  public static <T> T sorted(T keys) {
+    return sorted(keys, 0, Array.getLength(keys));
+  }
+
+  private static <T> T sorted(T keys, int from, int to) {
+    T copy = copy(keys);
+    if (copy instanceof int[] ints) {
+      Arrays.sort(ints, from, to);
+    } else if (copy instanceof long[] longs) {
+      Arrays.sort(longs, from, to);
+    } else if (copy instanceof float[] floats) {
+      Arrays.sort(floats, from, to);
+    } else {
+      Arrays.sort((double[]) copy, from, to);
+    }
+    return copy;
+  }
+
   /** Asserts that two arrays have one type and the same bits. */
   public static void assertSameBits(Object expected, Object actual) {
     assertEquals(expected.getClass(), actual.getClass());
@@ -72,17 +91,8 @@ public final class Primitives {
    * bit for bit. Only the order of the NaNs among themselves is free.
    */
   public static void assertSorted(Object original, int from, int to, Object actual) {
-    Object expected = copy(original);
+    Object expected = sorted(original, from, to);
     int firstNan = to;
-    if (expected instanceof int[] ints) {
-      Arrays.sort(ints, from, to);
-    } else if (expected instanceof long[] longs) {
-      Arrays.sort(longs, from, to);
-    } else if (expected instanceof float[] floats) {
-      Arrays.sort(floats, from, to);
-    } else {
-      Arrays.sort((double[]) expected, from, to);
-    }
     while (firstNan > from && Double.isNaN(Array.getDouble(expected, firstNan - 1))) {
       firstNan--;
     }

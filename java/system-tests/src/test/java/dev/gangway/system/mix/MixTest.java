@@ -1,0 +1,35 @@
+package dev.gangway.system.mix;
+
+import dev.gangway.Device;
+import dev.gangway.testing.AlsoOnDriverDouble;
+import dev.gangway.testing.ChildJvm;
+import dev.gangway.testing.OnEveryDevice;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
+import org.junit.jupiter.api.io.TempDir;
+
+@AlsoOnDriverDouble
+class MixTest {
+  private static String setting(String name, String otherwise) {
+    return Objects.requireNonNullElse(System.getenv(name), otherwise);
+  }
+
+  @OnEveryDevice
+  void sixteenThreadsAgreeWithTheModelAndMemoryStaysFlat(Device device, @TempDir Path folder) {
+    String seconds = setting("GANGWAY_MIX_SECONDS", "2");
+    String seed = setting("GANGWAY_MIX_SEED", "1");
+    // Neither the JVM nor malloc may grow, or start threads, of its own accord.
+    ChildJvm jvm =
+        new ChildJvm()
+            .allowingMore(Duration.ofSeconds(Long.parseLong(seconds)))
+            .environment("MALLOC_TRIM_THRESHOLD_", "1048576")
+            .options("-Xms640m", "-Xmx640m", "-XX:+AlwaysPreTouch", "-XX:+UseG1GC")
+            .options("-XX:TieredStopAtLevel=1", "-XX:-UseDynamicNumberOfCompilerThreads")
+            .options("-XX:-UseDynamicNumberOfGCThreads", "-Dgangway.device=" + device.name());
+    if (Runtime.version().feature() >= 22) {
+      jvm.withoutJniChecks(); // so that arrays are pinned, as they are for users
+    }
+    System.out.print(jvm.run(Mix.class, seed, seconds, folder.toString()));
+  }
+}
