@@ -10,6 +10,7 @@ target_sources(gangway_objects PRIVATE
   host_compiler.c
   instance.c
   library.c
+  loops.c
   machine.c
   sha256.c
   signature.c

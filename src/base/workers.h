@@ -10,7 +10,7 @@ typedef enum gw_team {
   GW_TEAM_COPY,     /* calls endpoints; in a JVM these threads are attached */
   GW_TEAM_BLOCKING, /* calls endpoints that wait, such as files; attached too */
   GW_TEAM_COMPUTE,  /* never attached, so it may run fibers and users' kernels */
-  GW_TEAM_RELIEF,   /* the same, for callers that would wait behind long work; it has no limit */
+  GW_TEAM_RELIEF,   /* the same, for callers that would wait behind long work */
   GW_TEAM_COUNT
 } gw_team;
 
@@ -19,6 +19,10 @@ typedef enum gw_team {
 
 /* The most threads that can work on one job, its caller included. */
 unsigned gw_team_size(gw_team team);
+
+/* A worker's place in its team, from 1, or 0 on any other thread. Jobs that follow each other go to
+ * the same workers, so data that is shared out by this number stays in their caches. */
+unsigned gw_worker_number(void);
 
 /* Runs on each new copy or blocking worker, which quits if it gives false. */
 void gw_workers_on_start(bool (*prepare_thread)(void));
@@ -31,7 +35,7 @@ typedef struct gw_job {
   void (*help)(void *context);
   void *context;
   unsigned open_seats;
-  atomic_uint helping;
+  bool was_queued;
 } gw_job;
 
 /* Up to `helpers` workers each call `help` once. */
@@ -39,6 +43,25 @@ void gw_job_start(gw_job *job, gw_team team, unsigned helpers, void (*help)(void
                   void *context);
 /* Withdraws the offer and waits for the workers that took it. */
 void gw_job_finish(gw_job *job);
+
+/* Calls `work_on` once on the caller and on each worker that comes, `threads` at most in all. Any one
+ * of those calls must be able to do the whole job. */
+void gw_job_share(gw_team team, unsigned threads, void (*work_on)(void *context), void *context);
+
+/* All members are optional. */
+typedef struct gw_watch {
+  /* Asked every GW_WATCH_NANOS. After a false, which must make the work return soon, it may never
+   * begin. */
+  bool (*goes_on)(void *context);
+  void *context;
+  /* Callers that share this get one more thread between them. It starts false. */
+  atomic_bool *has_relief;
+} gw_watch;
+
+/* The same on compute workers alone, for fibers and deep stacks. A caller that is not one waits.
+ * If long work holds them all, it gets one more thread, which stands in for its own. */
+GW_MUST_CHECK gw_status gw_job_delegate(unsigned threads, void (*work_on)(void *context),
+                                        void *context, gw_watch watch);
 
 /* `seat` is below the loop's thread count and belongs to one thread, to index its scratch by. */
 typedef gw_status (*gw_loop_body)(void *context, uint64_t index, unsigned seat);
@@ -49,22 +72,9 @@ typedef gw_status (*gw_loop_body)(void *context, uint64_t index, unsigned seat);
 GW_MUST_CHECK gw_status gw_parallel_for(gw_team team, unsigned threads, uint64_t count,
                                         gw_loop_body body, void *context);
 
-/* The same on compute workers alone, for fibers and deep stacks. A caller that is not one waits.
- * If long work holds them all, it gets one more thread, which stands in for its own. */
+/* The same through gw_job_delegate. */
 GW_MUST_CHECK gw_status gw_parallel_for_on_workers(unsigned threads, uint64_t count,
-                                                   gw_loop_body body, void *context);
-
-/* Both members are optional. */
-typedef struct gw_watch {
-  /* Asked every GW_WATCH_NANOS. After a false, which must make `body` return soon, some indices may
-   * never be handed out. */
-  bool (*goes_on)(void *context);
-  /* Callers that share this get one more thread between them. It starts false. */
-  atomic_bool *has_relief;
-} gw_watch;
-
-/* The same, for a caller that is no compute worker. */
-GW_MUST_CHECK gw_status gw_parallel_for_watched(unsigned threads, uint64_t count, gw_loop_body body,
-                                                void *context, gw_watch watch);
+                                                   gw_loop_body body, void *context,
+                                                   gw_watch watch);
 
 #endif

@@ -55,8 +55,8 @@ static gw_status run(gw_dpu_range range, const void *context) {
       return GW_DPU_NOTHING_LOADED();
   launch self = {.range = range};
   /* Ranks have a thread each, and would outnumber the cores if each got relief. */
-  gw_watch watch = {goes_on, gw_dpu_own_duty.job ? &range.system->has_relief : NULL};
-  GW_TRY(gw_parallel_for_watched(0, range.count, run_one, &self, watch));
+  gw_watch watch = {goes_on, &self, gw_dpu_own_duty.job ? &range.system->has_relief : NULL};
+  GW_TRY(gw_parallel_for_on_workers(0, range.count, run_one, &self, watch));
   if (self.is_cancelled) return GW_DPU_INTERRUPTED();
   if (range.system->is_freed) return GW_DPU_FREED();
   GW_TRY(report_faults(range));

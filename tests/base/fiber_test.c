@@ -43,7 +43,7 @@ static gw_status run_ring(void *stacks, uint64_t index, unsigned seat) {
 static void fibers_keep_their_locals_and_stacks_can_be_reused(void **state) {
   gw_stacks stacks;
   assert_ok(gw_stacks_create(FIBERS, STACK_BYTES, &stacks));
-  assert_ok(gw_parallel_for_on_workers(1, 3, run_ring, &stacks));
+  assert_ok(gw_parallel_for_on_workers(1, 3, run_ring, &stacks, (gw_watch){0}));
   gw_stacks_destroy(&stacks);
 }
 

@@ -154,7 +154,7 @@ static gw_status run_batch(const gw_blas_job *job) {
   unsigned threads = elements <= SMALL_ITEM ? 0 : 1;
   /* OpenBLAS's getrf recurses with half a megabyte a frame, more than a JVM's threads have. */
   if (gw_cpu_blas_calls[gw_blas_number(job)].own == gw_cpu_getrf)
-    return gw_parallel_for_on_workers(threads, tasks, run_items, &all);
+    return gw_parallel_for_on_workers(threads, tasks, run_items, &all, (gw_watch){0});
   return gw_parallel_for(GW_TEAM_COMPUTE, threads, tasks, run_items, &all);
 }
 

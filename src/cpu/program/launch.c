@@ -29,44 +29,42 @@ typedef struct launch {
   uint64_t blocks, done_alone;
   unsigned hosts, part_count;
   part *parts;
-  atomic_bool has_failed;
-  _Atomic int64_t busy_nanos;
+  gw_failure failure;
+  _Alignas(64) _Atomic int64_t busy_nanos; /* counted only as far as BRIEF_NANOS */
 } launch;
 
 /* Shares shrink toward the end, so that hosts finish together. Whole rows of blocks run fastest. */
-static bool take_share(const launch *self, part *from, uint64_t least, uint64_t *out_first,
+static bool take_share(launch *self, part *from, uint64_t least, uint64_t *out_first,
                        uint64_t *out_end) {
   uint64_t row = self->grid.size.x;
   *out_first = from->next;
   do {
-    if (*out_first == from->end || self->has_failed) return false;
+    if (*out_first == from->end || gw_failure_happened(&self->failure)) return false;
     uint64_t share = gw_max((from->end - *out_first) / SHARES_PER_PART, least);
     *out_end = gw_min(gw_round_up(*out_first + share, share >= row / 2 ? row : 1), from->end);
   } while (!atomic_compare_exchange_weak(&from->next, out_first, *out_end));
   return true;
 }
 
-static gw_status run_shares(void *context, uint64_t index, unsigned seat) {
+static void run_shares(void *context) {
   launch *self = context;
   const gw_cpu_kernel *kernel = self->grid.kernel;
   bool is_even = self->hosts == 1 || (kernel->entry->is_stride_loop && !kernel->can_wait);
   uint64_t least = is_even ? gw_divide_up(self->blocks, self->hosts) : 1;
   int64_t started = gw_now_nanos();
   int64_t now = started;
-  gw_status status = GW_OK;
+  unsigned home = gw_worker_number();
   for (unsigned i = 0; i < self->part_count; i++) {
-    part *from = &self->parts[(index + i) % self->part_count];
+    part *from = &self->parts[(home + i) % self->part_count];
     for (uint64_t first = 0, end = 0; take_share(self, from, least, &first, &end);) {
-      status = gw_cpu_run_blocks(&self->grid, first, end);
-      if (status != GW_OK) self->has_failed = true;
+      gw_failure_keep(&self->failure, gw_cpu_run_blocks(&self->grid, first, end));
       int64_t before = now;
       now = gw_now_nanos();
       if (!is_even)
         least = 1 + gw_min(end - first, INT_MAX) * BRIEF_NANOS / (uint64_t)(now - before + 1);
     }
   }
-  self->busy_nanos += now - started;
-  return status;
+  if (self->busy_nanos < BRIEF_NANOS) self->busy_nanos += now - started;
 }
 
 static gw_status run_together(launch *self, bool on_workers) {
@@ -78,11 +76,14 @@ static gw_status run_together(launch *self, bool on_workers) {
     atomic_init(&parts[i].next, gw_min(self->done_alone + i * each, self->blocks));
     parts[i].end = gw_min(self->done_alone + (i + 1) * each, self->blocks);
   }
-  gw_status status =
-      on_workers ? gw_parallel_for_on_workers(self->hosts, self->hosts, run_shares, self)
-                 : gw_parallel_for(GW_TEAM_COMPUTE, self->hosts, self->hosts, run_shares, self);
+  gw_status status = GW_OK;
+  if (on_workers) {
+    status = gw_job_delegate(self->hosts, run_shares, self, (gw_watch){0});
+  } else {
+    gw_job_share(GW_TEAM_COMPUTE, self->hosts, run_shares, self);
+  }
   self->parts = NULL;
-  return status;
+  return status == GW_OK ? gw_failure_take(&self->failure) : status;
 }
 
 /* A kernel that was brief may not be so with other arguments, so the clock is watched. */

@@ -1,0 +1,43 @@
+/* Parallel loops, as jobs for the workers. */
+#include "base/workers.h"
+
+#include "base/numbers.h"
+
+typedef struct loop {
+  gw_loop_body body;
+  void *context;
+  uint64_t count;
+  atomic_uint seats_taken;
+  gw_failure failure;
+  _Alignas(64) _Atomic uint64_t next_index;
+} loop;
+
+static void run_loop(void *argument) {
+  loop *self = argument;
+  unsigned seat = self->seats_taken++;
+  while (!gw_failure_happened(&self->failure)) {
+    uint64_t index = atomic_fetch_add_explicit(&self->next_index, 1, memory_order_relaxed);
+    if (index >= self->count) return;
+    gw_status status = self->body(self->context, index, seat);
+    if (status != GW_OK) gw_failure_keep(&self->failure, status);
+  }
+}
+
+static unsigned loop_threads(gw_team team, unsigned threads, uint64_t count) {
+  return (unsigned)gw_clamp(threads ? gw_min(threads, count) : count, 1, gw_team_size(team));
+}
+
+gw_status gw_parallel_for(gw_team team, unsigned threads, uint64_t count, gw_loop_body body,
+                          void *context) {
+  if (count == 1) return body(context, 0, 0);
+  loop self = {.body = body, .context = context, .count = count};
+  gw_job_share(team, loop_threads(team, threads, count), run_loop, &self);
+  return gw_failure_take(&self.failure);
+}
+
+gw_status gw_parallel_for_on_workers(unsigned threads, uint64_t count, gw_loop_body body,
+                                     void *context, gw_watch watch) {
+  loop self = {.body = body, .context = context, .count = count};
+  GW_TRY(gw_job_delegate(loop_threads(GW_TEAM_COMPUTE, threads, count), run_loop, &self, watch));
+  return gw_failure_take(&self.failure);
+}
