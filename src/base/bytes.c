@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #if defined(__x86_64__)
 #include <cpuid.h>
@@ -18,8 +19,19 @@
 /* Some of OpenBLAS's kernels load a little past the end of an operand. */
 #define READABLE_TAIL 64
 
+/* Arrays at equal places in their huge pages share cache sets, and the processor takes a load from
+ * one to depend on a store to the other, which slows a stencil threefold. So their starts differ.
+ */
+#define STAGGER (5 * (uint64_t)getpagesize())
+enum { STAGGERED_PLACES = 7 };
+
 static uint64_t mapped_size(uint64_t bytes) {
   return gw_round_up(bytes + READABLE_TAIL, 64 * GW_KIB); /* a multiple of every page size */
+}
+
+static uint64_t next_stagger(uint64_t bytes) {
+  static atomic_uint turn;
+  return bytes >= HUGE_PAGE ? turn++ % STAGGERED_PLACES * STAGGER : 0;
 }
 
 /* Huge pages need aligned addresses, which older kernels do not give unasked. */
@@ -41,7 +53,9 @@ gw_status gw_bulk_allocate(uint64_t bytes, void **out_memory) {
   if (bytes < SMALLEST_MAPPING) {
     if (posix_memalign(&memory, 256, bytes + READABLE_TAIL) == 0) memset(memory, 0, bytes);
   } else if (bytes <= INT64_MAX) {
-    memory = map_aligned(mapped_size(bytes));
+    uint64_t stagger = next_stagger(bytes);
+    char *mapping = map_aligned(mapped_size(stagger + bytes));
+    memory = mapping ? mapping + stagger : NULL;
   }
   if (!memory)
     return GW_FAIL_CODE(GW_OUT_OF_MEMORY, ENOMEM, "out of host memory for %" PRIu64 " bytes",
@@ -54,7 +68,8 @@ void gw_bulk_free(void *memory, uint64_t bytes) {
   if (bytes < SMALLEST_MAPPING) {
     free(memory);
   } else if (memory) {
-    munmap(memory, mapped_size(bytes));
+    uint64_t stagger = bytes >= HUGE_PAGE ? gw_address(memory) % HUGE_PAGE : 0;
+    munmap((char *)memory - stagger, mapped_size(stagger + bytes));
   }
 }
 

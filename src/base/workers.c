@@ -1,5 +1,6 @@
-/* A job goes straight to the desks of workers that are spinning, with no lock and always in the same
- * order. Seats that are left over wait in the team's queue for workers that wake or come free. */
+/* A job goes straight to the desks of workers that are spinning, with no lock and always in the
+ * same order. Seats that are left over wait in the team's queue for workers that wake or come free.
+ */
 #include "base/workers.h"
 
 #include "base/machine.h"

@@ -44,8 +44,8 @@ void gw_job_start(gw_job *job, gw_team team, unsigned helpers, void (*help)(void
 /* Withdraws the offer and waits for the workers that took it. */
 void gw_job_finish(gw_job *job);
 
-/* Calls `work_on` once on the caller and on each worker that comes, `threads` at most in all. Any one
- * of those calls must be able to do the whole job. */
+/* Calls `work_on` once on the caller and on each worker that comes, `threads` at most in all. Any
+ * one of those calls must be able to do the whole job. */
 void gw_job_share(gw_team team, unsigned threads, void (*work_on)(void *context), void *context);
 
 /* All members are optional. */

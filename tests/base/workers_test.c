@@ -36,7 +36,8 @@ static gw_status fail_at_seven(void *context, uint64_t index, unsigned seat) {
 }
 
 static void a_workers_failure_reaches_the_caller(void **state) {
-  assert_fails(gw_parallel_for_on_workers(0, ITEMS, fail_at_seven, NULL, UNWATCHED), GW_IO_ERROR, "seven");
+  assert_fails(gw_parallel_for_on_workers(0, ITEMS, fail_at_seven, NULL, UNWATCHED), GW_IO_ERROR,
+               "seven");
   assert_int_equal(gw_error_code(), 5);
 }
 
@@ -63,8 +64,8 @@ static bool look_twice(void *looks) {
 
 static void a_watched_loop_asks_its_caller_until_told_to_end(void **state) {
   atomic_uint looks = 0;
-  assert_ok(
-      gw_parallel_for_on_workers(0, 5, wait_for_looks, &looks, (gw_watch){.goes_on = look_twice, .context = &looks}));
+  assert_ok(gw_parallel_for_on_workers(0, 5, wait_for_looks, &looks,
+                                       (gw_watch){.goes_on = look_twice, .context = &looks}));
   assert_int_equal(looks, 2);
 }
 

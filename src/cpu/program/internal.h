@@ -14,7 +14,7 @@ typedef struct gw_cpu_kernel {
   char *symbol;
   gw_parameter *parameters;
   bool can_wait, can_print;
-  atomic_bool was_brief; /* the latest launch was over before workers could have helped */
+  _Atomic uint64_t brief_blocks; /* so many were not worth a worker's help in the latest launch */
 } gw_cpu_kernel;
 
 /* build.c */

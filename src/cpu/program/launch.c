@@ -14,74 +14,110 @@ enum {
   BRIEF_NANOS = 10 * 1000, /* less work than this is done sooner alone than with workers */
   BRIEF_THREADS = 1 << 16,
   MOST_PARTS = 64,
-  SHARES_PER_PART = 4,
+  SHARES_PER_PART = 8,
 };
 
 /* Each host thread starts on a part of its own, which its cache may still hold from the launch
  * before, and then helps with the others. */
 typedef struct part {
   _Alignas(64) _Atomic uint64_t next;
-  uint64_t end;
+  uint64_t first, end;
+  _Atomic int64_t busy_nanos; /* of the hosts that start here */
 } part;
 
 typedef struct launch {
   gw_cpu_grid grid;
-  uint64_t blocks, done_alone;
-  unsigned hosts, part_count;
+  uint64_t blocks, done_alone, brief_blocks;
+  int64_t busy_nanos;
+  unsigned hosts, part_count, caller_number;
+  bool on_workers;
+  atomic_uint arrivals;
   part *parts;
   gw_failure failure;
-  _Alignas(64) _Atomic int64_t busy_nanos; /* counted only as far as BRIEF_NANOS */
 } launch;
 
-/* Shares shrink toward the end, so that hosts finish together. Whole rows of blocks run fastest. */
-static bool take_share(launch *self, part *from, uint64_t least, uint64_t *out_first,
-                       uint64_t *out_end) {
+typedef struct host {
+  uint64_t least_share;
+  const part *opened; /* whoever takes a part's first share sees it to the end */
+  uint64_t first, end;
+} host;
+
+static uint64_t count_brief_blocks(uint64_t blocks, int64_t nanos) {
+  return gw_min(blocks, INT_MAX) * BRIEF_NANOS / (uint64_t)(nanos + 1);
+}
+
+/* Shares shrink toward the end, so that hosts finish together, but the last brief stretch is left
+ * to the cache that holds it. Whole rows of blocks run fastest. */
+static bool take_share(launch *self, part *from, host *taker) {
   uint64_t row = self->grid.size.x;
-  *out_first = from->next;
+  taker->first = from->next;
   do {
-    if (*out_first == from->end || gw_failure_happened(&self->failure)) return false;
-    uint64_t share = gw_max((from->end - *out_first) / SHARES_PER_PART, least);
-    *out_end = gw_min(gw_round_up(*out_first + share, share >= row / 2 ? row : 1), from->end);
-  } while (!atomic_compare_exchange_weak(&from->next, out_first, *out_end));
+    uint64_t left = from->end - taker->first;
+    bool is_own = taker->first == from->first || taker->opened == from;
+    if (left <= (is_own ? 0 : taker->least_share - 1) || gw_failure_happened(&self->failure))
+      return false;
+    uint64_t share = gw_max(left / SHARES_PER_PART, taker->least_share);
+    bool takes_rows = share >= row || self->brief_blocks >= row / 2;
+    taker->end = gw_min(gw_round_up(taker->first + share, takes_rows ? row : 1), from->end);
+  } while (!atomic_compare_exchange_weak(&from->next, &taker->first, taker->end));
+  if (taker->first == from->first) taker->opened = from;
   return true;
+}
+
+/* Some host must start on the first part, since a block may spin until an earlier one is done. */
+static unsigned choose_home(launch *self) {
+  unsigned place = self->on_workers ? self->arrivals++ : gw_worker_number() ^ self->caller_number;
+  return place % self->part_count;
 }
 
 static void run_shares(void *context) {
   launch *self = context;
   const gw_cpu_kernel *kernel = self->grid.kernel;
   bool is_even = self->hosts == 1 || (kernel->entry->is_stride_loop && !kernel->can_wait);
-  uint64_t least = is_even ? gw_divide_up(self->blocks, self->hosts) : 1;
+  host own = {.least_share = is_even ? gw_divide_up(self->blocks, self->hosts) : 1};
+  unsigned home = choose_home(self);
   int64_t started = gw_now_nanos();
   int64_t now = started;
-  unsigned home = gw_worker_number();
   for (unsigned i = 0; i < self->part_count; i++) {
-    part *from = &self->parts[(home + i) % self->part_count];
-    for (uint64_t first = 0, end = 0; take_share(self, from, least, &first, &end);) {
-      gw_failure_keep(&self->failure, gw_cpu_run_blocks(&self->grid, first, end));
+    while (take_share(self, &self->parts[(home + i) % self->part_count], &own)) {
+      gw_failure_keep(&self->failure, gw_cpu_run_blocks(&self->grid, own.first, own.end));
       int64_t before = now;
       now = gw_now_nanos();
-      if (!is_even)
-        least = 1 + gw_min(end - first, INT_MAX) * BRIEF_NANOS / (uint64_t)(now - before + 1);
+      /* Quick blocks may border on slow ones, so the kernel's average counts too. */
+      uint64_t brief = count_brief_blocks(own.end - own.first, now - before);
+      if (!is_even) own.least_share = 1 + gw_min(brief, self->brief_blocks);
     }
   }
-  if (self->busy_nanos < BRIEF_NANOS) self->busy_nanos += now - started;
+  self->parts[home].busy_nanos += now - started;
 }
 
-static gw_status run_together(launch *self, bool on_workers) {
+static void lay_out_parts(launch *self) {
+  uint64_t row = self->grid.size.x;
+  uint64_t rest = self->blocks - self->done_alone;
+  uint64_t unit = rest / row >= 2 * (uint64_t)self->part_count ? row : 1;
+  uint64_t units = gw_divide_up(rest, unit);
+  uint64_t first = self->done_alone;
+  for (unsigned i = 0; i < self->part_count; i++) {
+    uint64_t share = units / self->part_count + (i < units % self->part_count);
+    uint64_t end = gw_min(first + share * unit, self->blocks);
+    self->parts[i] = (part){.next = first, .first = first, .end = end};
+    first = end;
+  }
+}
+
+static gw_status run_together(launch *self) {
   part parts[MOST_PARTS];
   self->parts = parts;
   self->part_count = (unsigned)gw_min(self->hosts, MOST_PARTS);
-  uint64_t each = gw_divide_up(self->blocks - self->done_alone, self->part_count);
-  for (unsigned i = 0; i < self->part_count; i++) {
-    atomic_init(&parts[i].next, gw_min(self->done_alone + i * each, self->blocks));
-    parts[i].end = gw_min(self->done_alone + (i + 1) * each, self->blocks);
-  }
+  self->caller_number = gw_worker_number();
+  lay_out_parts(self);
   gw_status status = GW_OK;
-  if (on_workers) {
+  if (self->on_workers) {
     status = gw_job_delegate(self->hosts, run_shares, self, (gw_watch){0});
   } else {
     gw_job_share(GW_TEAM_COMPUTE, self->hosts, run_shares, self);
   }
+  for (unsigned i = 0; i < self->part_count; i++) self->busy_nanos += parts[i].busy_nanos;
   self->parts = NULL;
   return status == GW_OK ? gw_failure_take(&self->failure) : status;
 }
@@ -98,7 +134,7 @@ static gw_status run_while_brief(launch *self) {
     elapsed = gw_now_nanos() - started;
   }
   self->done_alone = done;
-  atomic_init(&self->busy_nanos, elapsed);
+  self->busy_nanos = elapsed;
   return GW_OK;
 }
 
@@ -121,14 +157,12 @@ static gw_status run_grid(launch *self) {
   gw_cpu_kernel *kernel = self->grid.kernel;
   if (kernel->can_wait)
     self->hosts = (unsigned)gw_min(self->hosts, gw_crew_limit(self->grid.block_threads));
-  if (kernel->can_wait || !caller_has_stack()) return run_together(self, true);
+  self->on_workers = kernel->can_wait || !caller_has_stack();
+  if (self->on_workers) return run_together(self);
   if (self->blocks == 1) return gw_cpu_run_blocks(&self->grid, 0, 1);
-  if (self->blocks <= BRIEF_THREADS / self->grid.block_threads &&
-      atomic_load_explicit(&kernel->was_brief, memory_order_relaxed))
+  if (self->blocks <= gw_min(BRIEF_THREADS / self->grid.block_threads, self->brief_blocks))
     GW_TRY(run_while_brief(self));
-  if (self->done_alone < self->blocks) GW_TRY(run_together(self, false));
-  atomic_store_explicit(&kernel->was_brief, self->busy_nanos < BRIEF_NANOS, memory_order_relaxed);
-  return GW_OK;
+  return self->done_alone < self->blocks ? run_together(self) : GW_OK;
 }
 
 gw_status gw_cpu_launch(const gw_kernel_info *kernel, const gw_launch_shape *shape,
@@ -144,7 +178,12 @@ gw_status gw_cpu_launch(const gw_kernel_info *kernel, const gw_launch_shape *sha
                           .block_threads = block[0] * block[1] * block[2]},
                  .blocks = (uint64_t)grid[0] * grid[1] * grid[2]};
   self.hosts = (unsigned)gw_min(self.blocks, gw_team_size(GW_TEAM_COMPUTE));
+  _Atomic uint64_t *remembered = &self.grid.kernel->brief_blocks;
+  self.brief_blocks = atomic_load_explicit(remembered, memory_order_relaxed);
   gw_status status = run_grid(&self);
+  if (self.busy_nanos)
+    atomic_store_explicit(remembered, count_brief_blocks(self.blocks, self.busy_nanos),
+                          memory_order_relaxed);
   if (self.grid.kernel->can_print) fflush(stdout);
   return status;
 }
