@@ -142,12 +142,12 @@ public final class Blas {
 
   /** Returns the product of two rectangular arrays. */
   public float[][] multiply(float[][] a, float[][] b) {
-    return multiplyRows(a, b, new float[a.length][b.length == 0 ? 0 : b[0].length]);
+    return multiplyRows(a, b, new float[a.length][columnsOfProduct(a, b)]);
   }
 
   /** Returns the product of two rectangular arrays. */
   public double[][] multiply(double[][] a, double[][] b) {
-    return multiplyRows(a, b, new double[a.length][b.length == 0 ? 0 : b[0].length]);
+    return multiplyRows(a, b, new double[a.length][columnsOfProduct(a, b)]);
   }
 
   private Object multiplyFlat(Object a, Object b, int m, int n, int k) {
@@ -168,6 +168,16 @@ public final class Blas {
           "an array of " + Array.getLength(array) + " is not " + rows + " by " + columns);
     }
     return Matrix.rowMajor(array, rows, columns);
+  }
+
+  /** Refuses shapes that differ before their product, which may be huge, is allocated. */
+  private static int columnsOfProduct(Object[] a, Object[] b) {
+    int depth = a.length == 0 ? b.length : Array.getLength(a[0]);
+    if (depth != b.length) {
+      throw new IllegalArgumentException(
+          "A has " + depth + " columns, but B has " + b.length + " rows");
+    }
+    return depth == 0 ? 0 : Array.getLength(b[0]);
   }
 
   /** An array with no rows does not tell how long they would be. */

@@ -306,6 +306,8 @@ class BlasTest {
       assertRefused(illegal, () -> blas.scal(0, onHost.row(0)), "upload");
       assertRefused(illegal, () -> blas.scal(0, shorts), "Half.FP16");
       assertRefused(illegal, () -> blas.multiply(host, host, 2, 1, 2), "not 2 by 1");
+      assertRefused(
+          illegal, () -> blas.multiply(new float[1 << 17][2], new float[1][1 << 20]), "2 columns");
       assertRefused(illegal, () -> Matrix.ofRows(new float[][] {{1}, {1, 2}}), "row 1");
       assertRefused(illegal, () -> Matrix.rowMajor(array, 2, 2, 1), "stride");
       assertThrows(IndexOutOfBoundsException.class, () -> Matrix.rowMajor(array, 2, 3));
