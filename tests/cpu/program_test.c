@@ -175,7 +175,8 @@ static void *launch_from_here(void *module) {
 
 static void a_caller_with_a_small_stack_can_run_large_locals(void **state) {
   gw_module *module = load_program(source_of(
-      "__global__ void k(int n) { volatile char big[500000]; big[n] = 1; assert(big[3]); }"));
+      "__global__ void k(int n) { char big[524288]; for (int i = 0; i <= n; i++) big[i] = i;"
+      "  assert(big[n / 2] == 1); }"));
   pthread_attr_t attributes;
   pthread_t thread;
   void *result = NULL;
@@ -353,15 +354,19 @@ static void what_cannot_run_is_refused_by_name(void **state) {
       {"__global__ void k(cudaTextureObject_t t) { tex2D<float>(t, 0, 0); }", "support textures"},
       {"__global__ void a() {} __global__ void k() { a<<<1, 1>>>(); }", "dynamic parallelism"},
       {"#include <mma.h>", "tensor cores"},
+      {"struct S { char c[32765]; }; __global__ void k(S s) {}", "32764 bytes of arguments"},
       {"__device__ int absent(); __global__ void k() { absent(); }", "absent"},
       {"__global__ void k(int a) { extern __shared__ int (", "user.cu:1:"},
   };
   gw_module *module = NULL;
   for (size_t i = 0; i < GW_COUNT_OF(CASES); i++)
     assert_fails(try_load(source_of(CASES[i][0]), &module), GW_COMPILE_ERROR, CASES[i][1]);
-  gw_program_source source = source_of("");
-  source.options = (const char *const[]){"-fplugin=x"};
+  gw_program_source source =
+      source_of("__global__ void k(int n) { volatile char big[800000]; big[n] = 1; }");
+  source.options = (const char *const[]){"-w"};
   source.option_count = 1;
+  assert_fails(try_load(source, &module), GW_COMPILE_ERROR, "512 KiB of locals");
+  source.options = (const char *const[]){"-fplugin=x"};
   assert_fails(try_load(source, &module), GW_INVALID_ARGUMENT, "-fplugin=x");
 }
 

@@ -35,6 +35,8 @@ static const struct {
     {"8-bit and smaller floats", {"cuda_fp8.h", "cuda_fp6.h", "cuda_fp4.h"}},
     {"cuRAND's device functions", {"curand_kernel.h"}},
     {"CUB, Thrust and libcu++", {"<cub/", "<thrust/", "<cuda/"}},
+    {"more than 512 KiB of locals in a thread", {"frame-larger-than"}},
+    {"more than 32764 bytes of arguments", {"parameters may take"}},
 };
 
 static const char *unsupported_feature(const char *log) {
@@ -119,6 +121,8 @@ static gw_status compile_unit(const gw_program_source *source, const gw_cpu_opti
       .rewrite = gw_cpu_rewrite};
   if (status == GW_OK) status = gw_host_compile(&build, out_library, out_log);
   free(files);
+  if (status == GW_OK && options->hides_warnings && out_log->size)
+    out_log->data[out_log->size = 0] = '\0';
   const char *feature = status == GW_COMPILE_ERROR ? unsupported_feature(gw_error_message()) : NULL;
   return feature ? GW_FAIL(status, "the CPU device does not support %s. %s", feature,
                            gw_error_message())

@@ -7,6 +7,7 @@
 
 /* A GPU gives a thread 512 KiB of local memory; the rest is for calls such as printf. */
 #define GW_KERNEL_STACK_BYTES ((size_t)576 << 10)
+#define GW_LARGEST_FRAME ((size_t)528 << 10)
 
 typedef struct gw_crew {
   struct gw_crew *next_idle;

@@ -2,6 +2,7 @@
 
 #include "base/host_compiler.h"
 #include "base/tokens.h"
+#include "cpu/program/crew.h"
 
 #include <string.h>
 
@@ -62,14 +63,15 @@ static option split(const char *word) {
   return (option){{name, length, GW_TOKEN_WORD}, name + length + (name[length] != '\0')};
 }
 
-static gw_status translate(const char *word, gw_command *words) {
+static gw_status translate(const char *word, gw_cpu_options *options) {
+  gw_command *words = &options->words;
   option given = split(word);
   if (gw_token_is(given.name, "fmad")) {
     gw_command_add(words, "-ffp-contract=%s", strcmp(given.value, "false") == 0 ? "off" : "fast");
   } else if (gw_token_is(given.name, "std")) {
     if (strcmp(given.value, "c++20") == 0) gw_command_add(words, "-std=gnu++20");
   } else if (gw_token_among(given.name, "w disable-warnings")) {
-    gw_command_add(words, "-w");
+    options->hides_warnings = true;
   } else if (!(gw_token_among(given.name, "D define-macro U undefine-macro include pre-include") &&
                *given.value) &&
              !gw_token_among(given.name, WITHOUT_EFFECT)) {
@@ -107,13 +109,19 @@ static void add_all(gw_command *words, const char *const *list) {
   for (; *list; list++) gw_command_add(words, "%s", *list);
 }
 
+/* Such a frame would run off a fiber's stack. */
+static void refuse_huge_frames(gw_command *words, bool is_clang) {
+  gw_command_add(words, "-W%sframe-larger-than=%zu", is_clang ? "" : "error=", GW_LARGEST_FRAME);
+  if (is_clang) gw_command_add(words, "-Werror=frame-larger-than");
+}
+
 gw_status gw_cpu_options_translate(const gw_program_source *source, gw_cpu_options *options) {
   gw_host_compiler compiler;
   GW_TRY(gw_host_compiler_find(GW_HOST_CXX, &compiler));
   add_all(&options->words, COMMON);
   add_all(&options->words, compiler.is_clang ? FOR_CLANG : FOR_GCC);
-  for (size_t i = 0; i < source->option_count; i++)
-    GW_TRY(translate(source->options[i], &options->words));
+  refuse_huge_frames(&options->words, compiler.is_clang);
+  for (size_t i = 0; i < source->option_count; i++) GW_TRY(translate(source->options[i], options));
   if (options->words.out_of_memory)
     return GW_FAIL(GW_OUT_OF_MEMORY, "out of host memory for the compiler's options");
   return gw_blob_print(print_pre_includes, source, &options->pre_includes);

@@ -11,6 +11,7 @@
 typedef struct gw_cpu_options {
   gw_command words;
   gw_blob pre_includes;
+  bool hides_warnings; /* not through the compiler's -w, which would let a huge frame pass too */
 } gw_cpu_options;
 
 /* `options` starts zeroed, and is to be freed whatever the outcome. */

@@ -1,5 +1,7 @@
 // The loops around a kernel. rewrite.c moves each kernel's body into Kernel::__gw_run, and has
 // entry<Kernel>() describe it.
+// The next line ends the system header, where g++ would say nothing of a frame that is too large.
+# 5 "gw_kernel.hpp"
 
 __thread char __gw_anchor __attribute__((used));
 
@@ -131,9 +133,10 @@ template <class Kernel, class... P, size_t... I> struct loops<Kernel, void(P...)
     const unsigned width = size_x;
     const int first = int(first_block * width), end = int(end_x * width);
     const int inner = first < margin ? margin : first;
+    const int margin_end = inner < end ? inner : end;
     unsigned block = first_block, x = 0;
 #pragma GCC unroll 1
-    for (int global = first; global < inner && global < end; global++) {
+    for (int global = first; global < margin_end; global++) {
       run_at({x, y, z}, block, global, arguments...);
       if (++x == width) x = 0, block++;
     }

@@ -187,6 +187,14 @@ class ProgramTest {
         () -> device.compile("\n__global__ void k() { größe(); }"),
         device.isGpu() ? "program.cu(2)" : "program.cu:2");
     assertRefused(IllegalArgumentException.class, () -> device.compile("int a;\0"), "NUL");
+    try (Program clean =
+        device.compile(
+            "__global__ void k(int *x) { x[blockIdx.x * blockDim.x + threadIdx.x] = 1; }")) {
+      assertEquals("", clean.log());
+    }
+    try (Program quiet = device.compile("#warning take care", CompileOptions.NONE.option("-w"))) {
+      assertEquals("", quiet.log());
+    }
     try (Program program = device.compile("#warning take care")) {
       assertContains(program.log(), "take care");
     }
