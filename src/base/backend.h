@@ -57,6 +57,9 @@ typedef struct gw_backend {
   gw_status (*free_memory)(uint64_t *out_bytes);
   gw_status (*allocate)(gw_memory_kind kind, uint64_t bytes, uint64_t *out_address);
   void (*release)(gw_memory_kind kind, uint64_t address, uint64_t bytes);
+  /* For a device that stages transfers: pins the caller's own memory, if the system lets it. */
+  bool (*pin)(void *memory, uint64_t bytes);
+  void (*unpin)(void *memory);
   /* Optional: the contents are no longer needed, so the system may take the pages if it must. */
   void (*offer_back)(uint64_t address, uint64_t bytes);
   gw_status (*find_foreign)(uint64_t address, gw_foreign_memory *out_memory);

@@ -8,6 +8,7 @@
 #include "cuda/program/program.h"
 
 #include <stdio.h>
+#include <sys/mman.h>
 
 static gw_status count_devices(int *out_count) {
   GW_TRY(gw_library_load(&gw_cuda_driver_library));
@@ -74,6 +75,16 @@ static void release(gw_memory_kind kind, uint64_t address, uint64_t bytes) {
   } else {
     gw_driver.MemFree(address);
   }
+}
+
+/* After a fork, older kernels would move the parent to a copy of the pages that the GPU reads. */
+static bool pin(void *memory, uint64_t bytes) {
+  return madvise(memory, bytes, MADV_DONTFORK) == 0 &&
+         gw_driver.MemHostRegister(memory, bytes, CU_MEMHOSTREGISTER_PORTABLE) == CUDA_SUCCESS;
+}
+
+static void unpin(void *memory) {
+  gw_driver.MemHostUnregister(memory);
 }
 
 static gw_status find_foreign(uint64_t address, gw_foreign_memory *memory) {
@@ -236,6 +247,8 @@ const gw_backend gw_cuda_backend = {
     .free_memory = free_memory,
     .allocate = allocate,
     .release = release,
+    .pin = pin,
+    .unpin = unpin,
     .find_foreign = find_foreign,
     .stream_create = stream_create,
     .stream_destroy = stream_destroy,

@@ -57,6 +57,8 @@
   X(MemFreeHost, 2000)                                                                             \
   X(MemGetInfo, 3020)                                                                              \
   X(MemHostAlloc, 2020)                                                                            \
+  X(MemHostRegister, 6050)                                                                         \
+  X(MemHostUnregister, 4000)                                                                       \
   X(MemPrefetchAsync, 8000)                                                                        \
   X(Memcpy2DAsync, 3020)                                                                           \
   X(MemcpyAsync, 4000)                                                                             \

@@ -1,5 +1,6 @@
 #include "runtime/lanes.h"
 
+#include "base/bytes.h"
 #include "base/wait.h"
 #include "runtime/device.h"
 
@@ -64,13 +65,34 @@ static gw_status find_free(gw_device *device, gw_lane_need need, gw_lane **out_l
   }
 }
 
+/* Our own huge pages are preferred: a disk fills the driver's scattered ones up to half as fast. */
+static gw_status allocate_ring(const gw_backend *backend, gw_lane *lane) {
+  void *own = NULL;
+  GW_TRY(gw_bulk_allocate(GW_RING_BYTES, &own));
+  uint64_t address = gw_address(own);
+  lane->is_ring_from_driver = !backend->pin(own, GW_RING_BYTES);
+  if (lane->is_ring_from_driver) {
+    gw_bulk_free(own, GW_RING_BYTES);
+    GW_TRY(backend->allocate(GW_MEMORY_PINNED, GW_RING_BYTES, &address));
+  }
+  lane->ring = gw_pointer(address);
+  return GW_OK;
+}
+
+static void release_ring(const gw_backend *backend, const gw_lane *lane) {
+  if (lane->is_ring_from_driver) {
+    backend->release(GW_MEMORY_PINNED, gw_address(lane->ring), GW_RING_BYTES);
+  } else {
+    backend->unpin(lane->ring);
+    gw_bulk_free(lane->ring, GW_RING_BYTES);
+  }
+}
+
 static gw_status equip(gw_device *device, gw_lane *lane) {
   if (lane->ring) return GW_OK;
   for (int i = 0; i < GW_LANE_EVENTS; i++)
     if (!lane->events[i]) GW_TRY(device->backend->event_create(0, &lane->events[i]));
-  uint64_t address = 0;
-  GW_TRY(device->backend->allocate(GW_MEMORY_PINNED, GW_RING_BYTES, &address));
-  lane->ring = gw_pointer(address);
+  GW_TRY(allocate_ring(device->backend, lane));
   device->lanes.pinned_bytes += GW_RING_BYTES;
   return GW_OK;
 }
@@ -101,7 +123,7 @@ void gw_lanes_trim(gw_device *device) {
       lane->events[i] = NULL;
     }
     if (lane->ring) {
-      device->backend->release(GW_MEMORY_PINNED, gw_address(lane->ring), GW_RING_BYTES);
+      release_ring(device->backend, lane);
       device->lanes.pinned_bytes -= GW_RING_BYTES;
     }
     lane->ring = NULL;

@@ -16,6 +16,7 @@ enum { GW_LANE_COUNT = 7, GW_LANE_EVENTS = 8 };
 typedef struct gw_lane {
   atomic_bool is_taken;
   char *ring; /* pinned on first use */
+  bool is_ring_from_driver;
   void *events[GW_LANE_EVENTS];
   /* Uploads that have returned read the ring's first bytes until this one of those events. */
   void *pending;

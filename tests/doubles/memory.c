@@ -10,7 +10,7 @@ typedef struct allocation {
   char *memory;
   size_t bytes;
   int ordinal;
-  bool is_pinned;
+  bool is_pinned, is_registered;
 } allocation;
 
 static gw_link allocations = {&allocations, &allocations};
@@ -24,17 +24,32 @@ static allocation *find(uint64_t address) {
   return NULL;
 }
 
+static void track(allocation made) {
+  allocation *added = malloc(sizeof *added);
+  if (!added) abort();
+  *added = made;
+  gw_list_push_front(&allocations, &added->link);
+  used_bytes[made.ordinal] += made.is_pinned ? 0 : made.bytes;
+  live_objects++;
+}
+
+static void forget(uint64_t address, bool is_registered) {
+  allocation *found = find(address);
+  if (!found || gw_address(found->memory) != address || found->is_registered != is_registered)
+    abort();
+  queue_finish_device(found->ordinal);
+  used_bytes[found->ordinal] -= found->is_pinned ? 0 : found->bytes;
+  live_objects--;
+  gw_list_remove(&found->link);
+  free(found);
+}
+
 static void *add(int ordinal, size_t bytes, bool is_pinned) {
   if (!bytes || (!is_pinned && bytes > DOUBLE_MEMORY_BYTES - used_bytes[ordinal])) return NULL;
-  allocation *added = malloc(sizeof *added);
   void *memory = NULL;
-  if (!added || posix_memalign(&memory, is_pinned ? 4096 : 256, bytes) != 0) abort();
+  if (posix_memalign(&memory, is_pinned ? 4096 : 256, bytes) != 0) abort();
   memset(memory, 0xa5, gw_min(bytes, GW_MIB)); /* a GPU's memory does not come zeroed */
-  *added =
-      (allocation){.memory = memory, .bytes = bytes, .ordinal = ordinal, .is_pinned = is_pinned};
-  gw_list_push_front(&allocations, &added->link);
-  used_bytes[ordinal] += is_pinned ? 0 : bytes;
-  live_objects++;
+  track((allocation){.memory = memory, .bytes = bytes, .ordinal = ordinal, .is_pinned = is_pinned});
   return memory;
 }
 
@@ -60,19 +75,30 @@ static CUresult allocate_pinned(void **out_memory, size_t bytes, unsigned flags)
 
 static CUresult release(CUdeviceptr address) {
   RELEASING_CALL();
-  allocation *found = find(address);
-  if (!found || gw_address(found->memory) != address) abort();
-  queue_finish_device(found->ordinal);
-  used_bytes[found->ordinal] -= found->is_pinned ? 0 : found->bytes;
-  live_objects--;
-  gw_list_remove(&found->link);
-  free(found->memory);
-  free(found);
+  forget(address, false);
+  free(gw_pointer(address));
   return entered;
 }
 
 static CUresult release_pinned(void *memory) {
   return release(gw_address(memory));
+}
+
+static CUresult register_host(void *memory, size_t bytes, unsigned flags) {
+  DRIVER_CALL(true);
+  if (find(gw_address(memory))) return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
+  track((allocation){.memory = memory,
+                     .bytes = bytes,
+                     .ordinal = current_ordinal(),
+                     .is_pinned = true,
+                     .is_registered = true});
+  return CUDA_SUCCESS;
+}
+
+static CUresult unregister_host(void *memory) {
+  RELEASING_CALL();
+  forget(gw_address(memory), true);
+  return entered;
 }
 
 static CUresult memory_info(size_t *out_free, size_t *out_total) {
@@ -184,6 +210,8 @@ const double_entry MEMORY_ENTRIES[] = {
     {"cuMemFree", (void *)release},
     {"cuMemHostAlloc", (void *)allocate_pinned},
     {"cuMemFreeHost", (void *)release_pinned},
+    {"cuMemHostRegister", (void *)register_host},
+    {"cuMemHostUnregister", (void *)unregister_host},
     {"cuMemGetInfo", (void *)memory_info},
     {"cuPointerGetAttributes", (void *)pointer_attributes},
     {"cuMemcpyAsync", (void *)copy_range},
