@@ -20,7 +20,7 @@ static const char *const COMMON[] = {
     "-fno-asynchronous-unwind-tables", "-nodefaultlibs", "-lm", "-lc", "-lgcc",
     "-Wl,-z,defs,-Bsymbolic",
 #ifdef __x86_64__
-    "-march=native", "-fcf-protection=none",
+    "-march=native", "-mprefer-vector-width=512", "-fcf-protection=none",
 #else
     "-mcpu=native",
 #endif
