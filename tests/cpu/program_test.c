@@ -175,8 +175,7 @@ static void *launch_from_here(void *module) {
 
 static void a_caller_with_a_small_stack_can_run_large_locals(void **state) {
   gw_module *module = load_program(source_of(
-      "__global__ void k(int n) { char big[524288]; for (int i = 0; i <= n; i++) big[i] = i;"
-      "  assert(big[n / 2] == 1); }"));
+      "__global__ void k(int n) { volatile char big[524288]; big[n] = 1; assert(big[3]); }"));
   pthread_attr_t attributes;
   pthread_t thread;
   void *result = NULL;

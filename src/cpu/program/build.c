@@ -18,6 +18,8 @@ static const gw_text_file BUILT_IN_HEADERS[] = {{"vector_types.h", ""},
                                                 {"builtin_types.h", ""},
                                                 {"device_types.h", ""}};
 
+#define LARGE_FRAME "frame-larger-than"
+
 /* What the compiler's complaints mean when they have these words. */
 static const struct {
   const char *feature, *signs[8];
@@ -35,7 +37,7 @@ static const struct {
     {"8-bit and smaller floats", {"cuda_fp8.h", "cuda_fp6.h", "cuda_fp4.h"}},
     {"cuRAND's device functions", {"curand_kernel.h"}},
     {"CUB, Thrust and libcu++", {"<cub/", "<thrust/", "<cuda/"}},
-    {"more than 512 KiB of locals in a thread", {"frame-larger-than"}},
+    {"more than 512 KiB of locals in a thread", {LARGE_FRAME}},
     {"more than 32764 bytes of arguments", {"parameters may take"}},
 };
 
@@ -175,6 +177,10 @@ gw_status gw_cpu_build(void *device, const gw_program_source *source, gw_program
   if (status == GW_OK) status = gw_blob_print(print_unit, source, &unit);
   if (status == GW_OK)
     status = compile_unit(source, &options, unit.data, &library, &out_image->log);
+  if (status == GW_COMPILE_ERROR && strstr(gw_error_message(), LARGE_FRAME)) {
+    gw_command_add(&options.words, "-D__GW_LARGE_LOCALS"); /* one copy of them may still fit */
+    status = compile_unit(source, &options, unit.data, &library, &out_image->log);
+  }
   if (status == GW_OK) status = lower_names(source, &library, &out_image->lowered);
   if (status == GW_OK) status = gw_cpu_image_encode(&library, &out_image->code);
   if (status != GW_OK) {

@@ -11,6 +11,13 @@ namespace __gw {
 // through global_index, and by round is for a grid-stride loop: see stride_loop.h.
 enum order { by_block, by_line, by_round };
 
+// The loops hold several copies of the body, and g++ may give each its own locals: see build.c.
+#ifdef __GW_LARGE_LOCALS
+constexpr bool has_large_locals = true;
+#else
+constexpr bool has_large_locals = false;
+#endif
+
 static __thread bool is_one_round, took_round;
 static __thread int round_x;        // the loop's counter, in a single round
 static __thread unsigned skipped_x; // else how far earlier rounds have taken it
@@ -172,10 +179,19 @@ template <class Kernel, class... P, size_t... I> struct loops<Kernel, void(P...)
       for (unsigned x = 0; x < width; x++) run_apart({x, y, z}, block);
   }
 
+  static GW_INLINE void one_by_one(unsigned first_block, unsigned end_x) {
+    for (unsigned block = first_block; block < end_x; block++)
+      for (unsigned z = 0; z < size_z; z++)
+        for (unsigned y = 0; y < size_y; y++)
+          for (unsigned x = 0; x < size_x; x++) run_apart({x, y, z}, block);
+  }
+
   template <order Order> __attribute__((flatten)) static void run_row(unsigned end_x) {
     char *arguments = const_cast<char *>(block->arguments);
     const unsigned first_block = block_x;
-    if constexpr (Order == by_block) {
+    if constexpr (has_large_locals) {
+      one_by_one(first_block, end_x);
+    } else if constexpr (Order == by_block) {
       block_by_block(first_block, end_x, *reinterpret_cast<P *>(arguments + offset<I>)...);
     } else {
       for (unsigned z = 0; z < size_z; z++) {
