@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static gw_status (*_Atomic unpacker)(const char *file, char **out_path);
@@ -109,7 +110,20 @@ gw_status gw_library_load(gw_library *library) {
     if (status == GW_UNAVAILABLE) gw_failure_keep(&library->failure, status); /* others may pass */
   }
   pthread_mutex_unlock(&library->lock);
-  return status;
+  return status == GW_IO_ERROR ? GW_UNAVAILABLE : status;
+}
+
+/* The loader reads the size of the list of destructors only when it comes to run them. */
+bool gw_library_skip_destructors(const gw_library *library) {
+  struct link_map *map = NULL;
+  if (dlinfo(library->handle, RTLD_DI_LINKMAP, (void *)&map) != 0) return false;
+  ElfW(Dyn) *entry = map->l_ld;
+  while (entry->d_tag != DT_NULL && entry->d_tag != DT_FINI_ARRAYSZ) entry++;
+  uint64_t page = gw_address(entry) & -(uint64_t)getpagesize();
+  if (entry->d_tag == DT_NULL || mprotect(gw_pointer(page), 1, PROT_READ | PROT_WRITE) != 0)
+    return false;
+  entry->d_un.d_val = 0;
+  return true;
 }
 
 gw_status gw_library_symbol(gw_library *library, const char *name, void *out_function) {

@@ -34,6 +34,10 @@ GW_MUST_CHECK gw_status gw_library_load(gw_library *library);
 GW_MUST_CHECK gw_status gw_library_symbol(gw_library *library, const char *name,
                                           void *out_function);
 
+/* For an exit handler: keeps the destructors of a loaded library from running. False if it cannot.
+ */
+bool gw_library_skip_destructors(const gw_library *library);
+
 /* Where a CUDA toolkit may be, best first, up to a NULL: CUDA_HOME, CUDA_PATH, CONDA_PREFIX and the
  * usual system folders. They need not exist. */
 const char *const *gw_cuda_toolkits(void);

@@ -31,5 +31,6 @@ target_sources(gangway_objects PRIVATE
   memory.c
   programs.c
   segments.c
+  source.c
   streams.c
 )

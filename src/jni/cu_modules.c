@@ -3,9 +3,9 @@
 #include "compat/module.h"
 #include "compat/nvrtc.h"
 #include "jni/cu_bridge.h"
+#include "jni/source.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static gw_program module_of(jlong id) {
   return (gw_program){(uint64_t)id};
@@ -15,55 +15,19 @@ static gw_kernel function_of(jlong module, jint index) {
   return (gw_kernel){module_of(module), (uint32_t)index};
 }
 
-static gw_status read_bytes(JNIEnv *env, jbyteArray array, gw_blob *out_blob) {
-  out_blob->size = (size_t)(*env)->GetArrayLength(env, array);
-  out_blob->data = gw_calloc(out_blob->size + 1, 1);
-  if (!out_blob->data) return GW_OUT_OF_MEMORY;
-  (*env)->GetByteArrayRegion(env, array, 0, (jsize)out_blob->size, (jbyte *)out_blob->data);
-  return GW_OK;
-}
-
-/* `texts` has, each with a NUL after it: the name, the source, each header's name and text, the
- * options, and the expressions. */
-static gw_status compile_texts(gw_cu_context_id current, const gw_blob *texts, gw_source source,
-                               gw_program_image *out_image) {
-  size_t count = 2 + 2 * source.header_count + source.option_count + source.expression_count;
-  const char **words = (const char **)gw_calloc(count, sizeof *words);
-  gw_text_file *headers = gw_calloc(source.header_count, sizeof *headers);
-  gw_status status = GW_OUT_OF_MEMORY;
-  if (words && headers) {
-    for (size_t i = 0, at = 0; i < count; at = gw_min(at + strlen(words[i++]) + 1, texts->size))
-      words[i] = texts->data + at;
-    for (size_t i = 0; i < source.header_count; i++)
-      headers[i] = (gw_text_file){words[2 + 2 * i], words[3 + 2 * i]};
-    source.name = words[0];
-    source.text = words[1];
-    source.headers = headers;
-    source.options = words + 2 + 2 * source.header_count;
-    source.expressions = source.options + source.option_count;
-    status = gw_cu_compile(current, &source, out_image);
-  }
-  free((void *)words);
-  free(headers);
-  return status;
-}
-
-static jint compile(JNIEnv *env, jclass class, jlong current, jbyteArray joined, jint headers,
-                    jint options, jint expressions, jobjectArray out) {
-  gw_source counts = {.header_count = (size_t)headers,
-                      .option_count = (size_t)options,
-                      .expression_count = (size_t)expressions};
-  gw_blob texts = {0};
+static jint compile(JNIEnv *env, jclass class, jlong current, jobjectArray texts, jint headers,
+                    jint options, jobjectArray out) {
+  gw_java_source given;
   gw_program_image image = {0};
-  gw_status status = read_bytes(env, joined, &texts);
-  if (status == GW_OK) status = compile_texts((uint64_t)current, &texts, counts, &image);
+  gw_status status = gw_java_source_open(&given, env, texts, headers, options);
+  if (status == GW_OK) status = gw_cu_compile((uint64_t)current, &given.source, &image);
+  gw_java_source_close(&given);
   const gw_blob parts[] = {image.code, image.log, image.lowered};
   for (jsize i = 0; i < 3 && status == GW_OK && !(*env)->ExceptionCheck(env); i++) {
     jbyteArray part = gw_jni_bytes(env, parts[i].data, parts[i].size);
     if (part) (*env)->SetObjectArrayElement(env, out, i, part);
   }
   gw_program_image_free(&image);
-  gw_blob_free(&texts);
   return gw_cu_compiler_result(status);
 }
 
@@ -87,7 +51,7 @@ static jint open_module(JNIEnv *env, jclass class, jlong current, jbyteArray utf
 static jint load_module(JNIEnv *env, jclass class, jlong current, jbyteArray code, jlongArray out) {
   gw_blob image = {0};
   gw_program module = {0};
-  gw_status status = read_bytes(env, code, &image);
+  gw_status status = gw_jni_blob(env, code, &image);
   if (status == GW_OK)
     status = gw_cu_module_load((uint64_t)current, image.data, image.size, &module);
   gw_blob_free(&image);
@@ -195,7 +159,7 @@ static jint launch(JNIEnv *env, jclass class, jlong current, jlong stream, jlong
 }
 
 static const JNINativeMethod METHODS[] = {
-    GW_NATIVE("compile", "(J[BIII[[B)I", compile),
+    GW_NATIVE("compile", "(J[[BII[[B)I", compile),
     GW_NATIVE("compilerVersion", "([J)I", compiler_version),
     GW_NATIVE("openModule", "(J[B[J)I", open_module),
     GW_NATIVE("loadModule", "(J[B[J)I", load_module),

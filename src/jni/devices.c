@@ -119,8 +119,7 @@ static jboolean close_scope(JNIEnv *env, jclass class, jlong id) {
 
 static jbyteArray report(JNIEnv *env, jclass class) {
   char *text = NULL;
-  bool has_text = gw_jni_check(env, gw_report(&text)) && !(*env)->ExceptionCheck(env);
-  jbyteArray utf8 = has_text ? gw_jni_utf8(env, text) : NULL;
+  jbyteArray utf8 = gw_jni_check(env, gw_report(&text)) ? gw_jni_utf8(env, text) : NULL;
   free(text);
   return utf8;
 }

@@ -43,18 +43,26 @@ static bool attach_worker(void) {
   return (*gw_loader.vm)->AttachCurrentThreadAsDaemon(gw_loader.vm, &env, &arguments) == JNI_OK;
 }
 
+static gw_status ask_to_unpack(JNIEnv *env, const char *file, char **out_path) {
+  jbyteArray name = gw_jni_utf8(env, file);
+  jbyteArray answer =
+      name ? (*env)->CallStaticObjectMethod(env, gw_loader.class, gw_loader.unpack, name) : NULL;
+  if ((*env)->ExceptionCheck(env))
+    return GW_FAIL(GW_OUT_OF_MEMORY, "the JVM has no room to unpack %s", file);
+  if (!answer) return GW_FAIL(GW_UNAVAILABLE, "this jar was built without %s", file);
+  GW_TRY(gw_jni_text(env, answer, out_path));
+  if (**out_path == '/') return GW_OK;
+  gw_error_set(0, "cannot unpack %s from the jar: %s", file, *out_path);
+  free(*out_path);
+  return GW_IO_ERROR;
+}
+
+/* It leaves no exception pending, since the caller may go on without the library. */
 static gw_status unpack(const char *file, char **out_path) {
   JNIEnv *env = gw_jni_env();
   if (!env) return GW_FAIL(GW_INVALID_ARGUMENT, "only a Java thread can unpack %s", file);
-  jbyteArray name = gw_jni_utf8(env, file);
-  jbyteArray path =
-      name ? (*env)->CallStaticObjectMethod(env, gw_loader.class, gw_loader.unpack, name) : NULL;
-  if ((*env)->ExceptionCheck(env)) /* the exception says why, and is the one that is thrown */
-    return GW_FAIL(GW_IO_ERROR, "cannot unpack %s", file);
-  if (!path) return GW_FAIL(GW_UNAVAILABLE, "this jar was built without %s", file);
-  gw_status status = gw_jni_text(env, path, out_path);
-  (*env)->DeleteLocalRef(env, name);
-  (*env)->DeleteLocalRef(env, path);
+  gw_status status = ask_to_unpack(env, file, out_path);
+  (*env)->ExceptionClear(env);
   return status;
 }
 

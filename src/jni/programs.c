@@ -1,19 +1,10 @@
 /* The natives of dev.gangway.raw.Programs. */
-#include "jni/bridge.h"
+#include "jni/source.h"
 
 #include <stdlib.h>
 
 static gw_program program_of(jlong id) {
   return (gw_program){(uint64_t)id};
-}
-
-static gw_status copy_bytes(JNIEnv *env, jbyteArray array, void **out_data, size_t *out_bytes) {
-  jsize length = (*env)->GetArrayLength(env, array);
-  *out_bytes = (size_t)length;
-  *out_data = gw_calloc(*out_bytes, 1);
-  if (!*out_data) return GW_OUT_OF_MEMORY;
-  (*env)->GetByteArrayRegion(env, array, 0, length, *out_data);
-  return GW_OK;
 }
 
 /* Files that a java.util.function.Function gives: from a path in UTF-8 to the bytes, or null. */
@@ -32,20 +23,13 @@ static gw_status read_from_java(gw_file_store *base, const char *path, void **ou
   jbyteArray content =
       name ? (*env)->CallObjectMethod(env, self->function, self->apply, name) : NULL;
   if ((*env)->ExceptionCheck(env)) return GW_FAIL(GW_IO_ERROR, "cannot read %s", path);
-  gw_status status = content ? copy_bytes(env, content, out_data, out_bytes) : GW_OK;
+  gw_blob copy = {0};
+  gw_status status = content ? gw_jni_blob(env, content, &copy) : GW_OK;
+  *out_data = copy.data;
+  *out_bytes = copy.size;
   (*env)->DeleteLocalRef(env, name);
   (*env)->DeleteLocalRef(env, content);
   return status;
-}
-
-static gw_status read_texts(JNIEnv *env, jobjectArray array, char **texts, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    jbyteArray utf8 = (*env)->GetObjectArrayElement(env, array, (jsize)i);
-    gw_status status = gw_jni_text(env, utf8, &texts[i]);
-    (*env)->DeleteLocalRef(env, utf8);
-    GW_TRY(status);
-  }
-  return GW_OK;
 }
 
 static gw_status build(JNIEnv *env, gw_scope scope, const gw_source *source, jobject files,
@@ -58,42 +42,24 @@ static gw_status build(JNIEnv *env, gw_scope scope, const gw_source *source, job
   return apply ? gw_program_open(scope, source, &store.base, out_program) : GW_INVALID_ARGUMENT;
 }
 
-/* The texts are the name, the source or null, each header's name and text, the options, and the
- * expressions. */
-static jlong create(JNIEnv *env, jclass class, jlong scope, jobjectArray array, jint headers,
+static jlong create(JNIEnv *env, jclass class, jlong scope, jobjectArray texts, jint headers,
                     jint options, jobject files) {
-  _Static_assert(sizeof(gw_text_file) == 2 * sizeof(char *), "two texts make a header");
-  size_t count = (size_t)(*env)->GetArrayLength(env, array);
-  size_t first_option = 2 + 2 * (size_t)headers;
-  size_t first_expression = first_option + (size_t)options;
+  gw_java_source given;
   gw_program program = {0};
-  char **texts = (char **)gw_calloc(count, sizeof *texts);
-  gw_status status = texts ? read_texts(env, array, texts, count) : GW_OUT_OF_MEMORY;
-  if (status == GW_OK) {
-    const char *const *words = (const char *const *)texts;
-    gw_source source = {.name = words[0],
-                        .text = words[1],
-                        .headers = (const void *)(words + 2),
-                        .header_count = (size_t)headers,
-                        .options = words + first_option,
-                        .option_count = (size_t)options,
-                        .expressions = words + first_expression,
-                        .expression_count = count - first_expression};
-    status = build(env, gw_jni_scope(scope), &source, files, &program);
-  }
-  for (size_t i = 0; texts && i < count; i++) free(texts[i]);
-  free((void *)texts);
+  gw_status status = gw_java_source_open(&given, env, texts, headers, options);
+  if (status == GW_OK) status = build(env, gw_jni_scope(scope), &given.source, files, &program);
+  gw_java_source_close(&given);
   gw_jni_check(env, status);
   return (jlong)program.id;
 }
 
 static jlong load(JNIEnv *env, jclass class, jlong scope, jbyteArray array) {
-  void *code = NULL;
-  size_t bytes = 0;
+  gw_blob code;
   gw_program program = {0};
-  gw_status status = copy_bytes(env, array, &code, &bytes);
-  if (status == GW_OK) status = gw_program_load(gw_jni_scope(scope), code, bytes, &program);
-  free(code);
+  gw_status status = gw_jni_blob(env, array, &code);
+  if (status == GW_OK)
+    status = gw_program_load(gw_jni_scope(scope), code.data, code.size, &program);
+  gw_blob_free(&code);
   gw_jni_check(env, status);
   return (jlong)program.id;
 }

@@ -170,6 +170,28 @@ class LoadingTest {
         new ChildJvm().options("-Dgangway.library=" + library, "-Dos.arch=vax").launch(MAIN));
   }
 
+  @Test
+  void aLibraryThatCannotBeUnpackedIsReportedAndTriedAgain() throws IOException {
+    Path temporary = Files.createDirectory(folder.resolve("swept"));
+    String output = new ChildJvm().options("-Djava.io.tmpdir=" + temporary).run(LosesFolder.class);
+    String[] reports = output.split("Libraries", -1);
+    assumeTrue(reports[2].contains("kernels: built with"), "this build has no GPU kernels");
+    assertContains(reports[1], "cannot unpack libgangway_cuda.so", temporary.toString(), "BLAS");
+  }
+
+  static final class LosesFolder {
+    private LosesFolder() {}
+
+    public static void main(String[] arguments) throws IOException {
+      Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
+      Device.of("cpu");
+      Files.delete(temporary);
+      Main.main(arguments);
+      Files.createDirectory(temporary);
+      Main.main(arguments);
+    }
+  }
+
   static final class CannotLoad {
     private CannotLoad() {}
 

@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.gangway.raw.Host;
 import dev.gangway.testing.Seeds;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -110,6 +111,8 @@ final class SegmentChecks {
           assertThrows(ExecutionException.class, elsewhere::get).getCause());
       assertArrayEquals(new int[2], segment.toArray(JAVA_INT));
     }
+    assertRefused(
+        IllegalStateException.class, () -> Host.ofDirect(segment.asByteBuffer(), 0), "closed");
     assertRefused(IllegalStateException.class, () -> array.copyFrom(segment), "closed");
     assertRefused(IllegalStateException.class, () -> array.copyTo(segment), "closed");
     assertArrayEquals(new int[] {1, 2}, array.toArray());

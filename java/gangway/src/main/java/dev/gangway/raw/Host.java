@@ -40,6 +40,7 @@ public final class Host {
     if (!buffer.isDirect()) {
       throw new IllegalArgumentException("the buffer is not direct");
     }
+    Arenas.requireOpen(buffer);
     return new Host(buffer, ElementType.ofBuffer(buffer), DIRECT, 0, byteOffset);
   }
 

@@ -60,14 +60,14 @@ public final class NativeLibrary {
     System.load(library.toAbsolutePath().toString());
   }
 
+  /** Returns the copy's absolute path, else why there is none; or null if the jar lacks it. */
   @SuppressWarnings("unused") // called from C
   private static byte[] unpackCompanion(byte[] utf8) {
-    String name = new String(utf8, UTF_8);
     try {
-      Path file = unpacker.unpack(name);
+      Path file = unpacker.unpack(new String(utf8, UTF_8));
       return file == null ? null : file.toString().getBytes(UTF_8);
     } catch (IOException e) {
-      throw new UnavailableException("cannot unpack " + name + " from the jar: " + e, e);
+      return e.toString().getBytes(UTF_8);
     }
   }
 

@@ -7,7 +7,6 @@ import static jcuda.nvrtc.nvrtcResult.NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID;
 import static jcuda.nvrtc.nvrtcResult.NVRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION;
 import static jcuda.nvrtc.nvrtcResult.NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION;
 
-import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -54,19 +53,17 @@ public final class Compilation {
 
   /** Compiles, or takes the result from the cache. */
   public synchronized int compile(String[] options) {
-    ByteArrayOutputStream texts = new ByteArrayOutputStream();
+    List<byte[]> texts = new ArrayList<>();
     for (List<String> group : List.of(files, List.of(options), expressions)) {
       for (String text : group) {
-        texts.writeBytes(Text.utf8(text));
-        texts.write(0);
+        texts.add(Text.utf8(text));
       }
     }
     byte[][] parts = new byte[3][];
     int headers = files.size() / 2 - 1;
     long context = Contexts.driver();
     int result =
-        Native.compile(
-            context, texts.toByteArray(), headers, options.length, expressions.size(), parts);
+        Native.compile(context, texts.toArray(new byte[0][]), headers, options.length, parts);
     code = result == 0 ? new String(parts[0], UTF_8) : null;
     log = result == 0 ? new String(parts[1], UTF_8) : Status.reason();
     lowered = result == 0 ? new String(parts[2], UTF_8).split("\0", -1) : null;

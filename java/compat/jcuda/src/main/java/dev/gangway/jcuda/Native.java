@@ -196,13 +196,7 @@ public final class Native {
   static native int addCallback(long context, long stream, IntConsumer takesResult);
 
   /** Returns an nvrtcResult, as does the next. */
-  static native int compile(
-      long context,
-      byte[] texts,
-      int headers,
-      int options,
-      int expressions,
-      byte[][] codeLogAndNames);
+  static native int compile(long context, byte[][] texts, int headers, int options, byte[][] out);
 
   static native int compilerVersion(long[] majorAndMinor);
 
