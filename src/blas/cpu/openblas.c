@@ -3,6 +3,7 @@
 
 #include "gangway/blas_routines.h"
 
+#include "base/machine.h"
 #include "base/workers.h"
 #include "blas/types.h"
 #include "blas/vendor.h"
@@ -11,7 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Each caller takes one of OpenBLAS's buffers, and it exits when they run out. Every build has 25
  * or more beyond those of its own threads. */
@@ -19,22 +19,29 @@ enum { MOST_CALLERS = 24 };
 /* In elements of an item's operands. OpenBLAS spreads larger items over its threads by itself. */
 enum { SMALL_ITEM = 3 * 64 * 64, WORTH_A_TASK = 8192 };
 
-enum { EXIT_PATIENCE_MILLIS = 200 };
-
 static sem_t seats;
-static atomic_bool is_exiting;
+static unsigned seat_count;
 static void *_Atomic functions[GW_BLAS_ROUTINE_COUNT];
 
-/* OpenBLAS's destructor hangs, or unmaps memory in use, if another thread is inside a routine. This
- * runs before it: it lets short routines finish, and otherwise ends the process without it. */
-static void prepare_exit(int status, void *unused) {
-  is_exiting = true;
-  for (int waited = 0, free_seats = 0; waited < EXIT_PATIENCE_MILLIS; waited++) {
-    if (sem_getvalue(&seats, &free_seats) == 0 && free_seats == MOST_CALLERS) return;
-    usleep(1000);
-  }
-  fflush(NULL);
-  _exit(status);
+static void take_seat(void) {
+  while (sem_wait(&seats) != 0) continue; /* a signal came */
+}
+
+/* OpenBLAS's destructor hangs, or unmaps memory in use, if another thread is inside a routine. It
+ * frees nothing that the exit does not. */
+static void prepare_exit(void) {
+  if (gw_library_skip_destructors(&gw_openblas_library)) return;
+  for (unsigned i = 0; i < seat_count; i++) take_seat();
+}
+
+/* OpenBLAS heeds the affinity mask, but not a container's quota. */
+static gw_status limit_threads(gw_library *library) {
+  int (*get_threads)(void) = NULL;
+  void (*set_threads)(int count) = NULL;
+  GW_TRY(gw_library_symbol(library, "openblas_get_num_threads", (void *)&get_threads));
+  GW_TRY(gw_library_symbol(library, "openblas_set_num_threads", (void *)&set_threads));
+  if (get_threads() > (int)gw_machine_cores()) set_threads((int)gw_machine_cores());
+  return GW_OK;
 }
 
 static gw_status bind_openblas(gw_library *library) {
@@ -45,14 +52,18 @@ static gw_status bind_openblas(gw_library *library) {
     return GW_FAIL(GW_UNAVAILABLE, "%s takes 64-bit integers. %s", library->path, library->cure);
   const char *number = config + strcspn(config, "0123456789");
   snprintf(library->version, sizeof library->version, "%.*s", (int)strcspn(number, " "), number);
-  sem_init(&seats, 0, MOST_CALLERS);
-  on_exit(prepare_exit, NULL);
-  return GW_OK;
+  GW_TRY(limit_threads(library));
+  /* Such a build has locks only if it was asked to, and does not tell. */
+  seat_count = strstr(config, "SINGLE_THREADED") ? 1 : MOST_CALLERS;
+  sem_init(&seats, 0, seat_count);
+  if (atexit(prepare_exit) == 0) return GW_OK;
+  return GW_FAIL(GW_OUT_OF_MEMORY, "out of host memory for OpenBLAS's exit handler");
 }
 
 gw_library gw_openblas_library = {
     .title = "OpenBLAS library",
-    .files = (const char *const[]){"libopenblas.so.0", "libopenblasp.so.0", NULL},
+    /* On Red Hat's systems the first has threads, and the second has none. */
+    .files = (const char *const[]){"libopenblasp.so.0", "libopenblas.so.0", NULL},
     .setting = "GANGWAY_OPENBLAS",
     .cure = "Install OpenBLAS (apt install libopenblas0), or set GANGWAY_OPENBLAS to its path.",
     .bind = bind_openblas,
@@ -61,11 +72,10 @@ gw_library gw_openblas_library = {
 static gw_status invoke(gw_cpu_blas_call call, void *_Atomic *kept, const gw_blas_job *job) {
   void *function = NULL;
   GW_TRY(gw_blas_find(&gw_openblas_library, call.symbol, kept, &function));
-  while (sem_wait(&seats) != 0) continue; /* a signal came */
-  bool is_too_late = is_exiting;
-  if (!is_too_late) call.invoke(function, job);
+  take_seat();
+  call.invoke(function, job);
   sem_post(&seats);
-  return is_too_late ? GW_FAIL(GW_UNAVAILABLE, "the process is exiting") : GW_OK;
+  return GW_OK;
 }
 
 /* In Debian's OpenBLAS 0.3.21 these load an element one whole increment beyond a vector's last. */
