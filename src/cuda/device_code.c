@@ -68,7 +68,8 @@ gw_status gw_device_code_check(int result, const char *operation) {
   if (result == CUDA_ERROR_NO_BINARY_FOR_GPU || result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
     return GW_FAIL_CODE(GW_UNAVAILABLE, result,
                         "%s needs kernels that this GPU and driver can run (CUDA error %d). Update "
-                        "the driver, or build Gangway with the GPU in CMAKE_CUDA_ARCHITECTURES.",
+                        "the driver, or build Gangway with the GPU in CMAKE_CUDA_ARCHITECTURES; "
+                        "the oldest possible is compute capability 7.0.",
                         operation, result);
   return gw_cuda_check((CUresult)result, operation); /* cudart numbers errors as the driver does */
 }

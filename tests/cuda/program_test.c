@@ -32,6 +32,16 @@ static void text_loads_on_any_device_and_is_checked(void **state) {
   gw_program_image_free(&text);
 }
 
+static void ptx_from_a_compiler_newer_than_the_driver_runs(void **state) {
+  const fixture *on = *state;
+  gw_program_image text;
+  gw_program program;
+  assert_ok(gw_program_build(on->device, &(gw_source){.text = SIMPLE_KERNELS}, true, &text));
+  if (on->is_gpu) memcpy(strstr(text.code.data, ".version "), ".version 9.9", 12);
+  assert_runs(on, &text.code, &program);
+  gw_program_image_free(&text);
+}
+
 static void cubins_and_fatbins_run_on_a_gpu_alone(void **state) {
   const fixture *on = *state;
   const gw_device_info *info = gw_device_describe(on->device);
@@ -54,6 +64,7 @@ static void cubins_and_fatbins_run_on_a_gpu_alone(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       DEVICE_TEST(text_loads_on_any_device_and_is_checked),
+      DEVICE_TEST(ptx_from_a_compiler_newer_than_the_driver_runs),
       DEVICE_TEST(cubins_and_fatbins_run_on_a_gpu_alone),
   };
   return run_with_fresh_cache(tests, GW_COUNT_OF(tests));

@@ -44,13 +44,16 @@ static struct CUfunc_st functions[] = {
     {"add_to", {8, 4, 4}, add_to}, {"store", {8, 8, 4}, store}, {"", {0}, NULL}};
 static size_t settings[CU_LIMIT_MAX + 1];
 
-/* PTX is refused if its braces do not match. */
+/* PTX is refused if it is newer than CUDA 12.9's, or if its braces do not match. */
 static CUresult load(CUmodule *out_module, const char *image, unsigned count,
                      const CUjit_option *options, void **values) {
   DRIVER_CALL(true);
+  const char *version = strstr(image, ".version ");
+  if (version && strncmp(version, ".version 8.9", 12) >= 0)
+    return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
   int depth = 0;
   for (const char *at = image; *at; at++) depth += (*at == '{') - (*at == '}');
-  if (depth && strstr(image, ".version")) {
+  if (depth && version) {
     for (unsigned i = 0; i < count; i++)
       if (options[i] == CU_JIT_ERROR_LOG_BUFFER) snprintf(values[i], 32, "ptxas fatal: syntax");
     return CUDA_ERROR_INVALID_PTX;

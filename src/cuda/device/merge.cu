@@ -40,6 +40,7 @@ cudaError_t merge_keys(cudaStream_t stream, const gw_merge &job, void *scratch, 
 int merge(void *stream, const gw_merge *job, void *scratch, uint64_t *scratch_bytes) {
 #if CUB_VERSION >= 200700
   if (job->counts[0] + job->counts[1] < 1 << 30) { // well inside the ints that CUB counts in
+    cudaGetLastError(); // CUB would report an earlier call's failure as its own
     auto merge_typed = gw_type_size(job->type) == 4 ? merge_keys<int32_t> : merge_keys<int64_t>;
     return merge_typed(static_cast<cudaStream_t>(stream), *job, scratch, *scratch_bytes);
   }

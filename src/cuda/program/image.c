@@ -6,6 +6,7 @@
 #include "base/tokens.h"
 #include "cuda/program/kernel_list.h"
 
+#include <ctype.h>
 #include <elf.h>
 #include <string.h>
 
@@ -133,6 +134,21 @@ gw_status gw_gpu_image_decode(const char *bytes, size_t size, gw_gpu_image *imag
   }
   GW_TRY(gw_blob_copy(bytes, size, &image->code));
   return examine(image);
+}
+
+bool gw_ptx_lower_version(char *code) {
+  static const char OLDEST[] = "8.0"; /* CUDA 12.0's */
+  gw_token dot = gw_token_at(code);
+  if (!gw_token_is(dot, ".") || !gw_token_is(gw_token_after(dot), "version")) return false;
+  char *digits = code + (gw_token_after(gw_token_after(dot)).start - code);
+  if (!isdigit(digits[0]) || digits[1] != '.' || !isdigit(digits[2]) || isdigit(digits[3]) ||
+      strncmp(digits, OLDEST, strlen(OLDEST)) <= 0)
+    return false;
+  if (digits[2]-- == '0') {
+    digits[0]--;
+    digits[2] = '9';
+  }
+  return true;
 }
 
 void gw_gpu_image_free(gw_gpu_image *image) {

@@ -16,6 +16,9 @@ GW_MUST_CHECK gw_status gw_gpu_image_encode(const gw_gpu_image *image, gw_blob *
 /* Takes any of the forms. The image starts zeroed, and is freed even after a failure. */
 GW_MUST_CHECK gw_status gw_gpu_image_decode(const char *bytes, size_t size, gw_gpu_image *image);
 
+/* Lowers the .version of PTX text by one. False for other code, or if every driver knows it. */
+bool gw_ptx_lower_version(char *code);
+
 void gw_gpu_image_free(gw_gpu_image *image);
 
 #endif

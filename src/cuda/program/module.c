@@ -61,8 +61,7 @@ static bool blames_code(int result) {
          result == CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND;
 }
 
-static gw_status load_code(const gw_device_info *device, const gw_blob *code,
-                           CUmodule *out_module) {
+static gw_status try_code(const gw_device_info *device, const gw_blob *code, CUmodule *out_module) {
   char log[LOG_BYTES] = "";
   CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   void *values[] = {log, gw_pointer(sizeof log - 1)};
@@ -75,6 +74,16 @@ static gw_status load_code(const gw_device_info *device, const gw_blob *code,
                       "%s (sm_%d%d, with a driver for %s) cannot run this code: %s%s%s",
                       device->name, device->compute_major, device->compute_minor,
                       gw_cuda_driver_library.version, gw_error_message(), *log ? "\n" : "", log);
+}
+
+/* A compiler marks PTX with its own version even if it uses nothing that is new. An older driver
+ * refuses that mark, but under an older one refuses only the features that it lacks. */
+static gw_status load_code(const gw_device_info *device, gw_blob *code, CUmodule *out_module) {
+  gw_status status = try_code(device, code, out_module);
+  while (status != GW_OK && gw_error_code() == CUDA_ERROR_UNSUPPORTED_PTX_VERSION &&
+         gw_ptx_lower_version(code->data))
+    status = try_code(device, code, out_module);
+  return status;
 }
 
 /* The calls by which a driver tells what a cubin or fatbin holds. They give only sizes. */
