@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Compiles and runs the Java and C blocks of the README; snippets.awk has the rules.
-# usage: readme.sh [FILE]
+# Compiles and runs the Java and C blocks of the README and of Getting started; snippets.awk has the
+# rules. usage: readme.sh [FILE...]
 source "$(dirname "$0")/common.sh"
 
-declare -r PAGE=${1:-README.md}
+(($# > 0)) || set -- README.md docs/getting-started.md
 CLASSPATH=$(printf '%s:' "$PWD"/java/{*,compat/*}/target/gangway*.jar)
 export CLASSPATH
 
@@ -20,10 +20,13 @@ runs_as_written() {
 }
 
 install_c_library
-for language in java c; do
-  mkdir "$WORK/$language"
-  awk -v "language=$language" -v "folder=$WORK/$language" -f tests/install/snippets.awk "$PAGE"
-  programs=("$WORK/$language"/*."$language")
-  ((${#programs[@]} > 0)) || die "$PAGE has no $language block"
-  for program in "${programs[@]}"; do check runs_as_written "${program#"$WORK"/}"; done
+for page in "$@"; do
+  for language in java c; do
+    blocks=$WORK/${page##*/}/$language
+    mkdir -p "$blocks"
+    awk -v "language=$language" -v "folder=$blocks" -f tests/install/snippets.awk "$page"
+    programs=("$blocks"/*."$language")
+    ((${#programs[@]} > 0)) || die "$page has no $language block"
+    for program in "${programs[@]}"; do check runs_as_written "${program#"$WORK"/}"; done
+  done
 done
