@@ -59,7 +59,6 @@
             <compilerArgs>
               <arg>-Xlint:all</arg>
               <arg>-Xdoclint:all,-missing</arg>
-              <arg>-Werror</arg>
               <arg>-parameters</arg>
               <!-- Linking the first concatenations at run time adds 15 ms to a program's start. -->
               <arg>-XDstringConcat=inline</arg>
@@ -250,6 +249,7 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <compilerArgs combine.children="append">
+                <arg>-Werror</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
                 <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/.*</arg>

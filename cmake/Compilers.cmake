@@ -20,9 +20,11 @@ if(CCACHE)
   endforeach()
 endif()
 
-# Callbacks have fixed signatures, so unused parameters are normal.
+# Callbacks have fixed signatures, so unused parameters are normal. Warnings are errors only in a
+# build with the tests, so that a later compiler's new ones do not stop an installation.
 add_compile_options(
-  "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow;-Wconversion;-Wno-unused-parameter;-Werror>"
+  "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow;-Wconversion;-Wno-unused-parameter>"
+  "$<$<AND:$<COMPILE_LANGUAGE:C,CXX>,$<BOOL:${GANGWAY_TESTS}>>:-Werror>"
   "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes;-Wvla>")
 
 # The compile cache tells builds apart by this.

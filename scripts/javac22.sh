@@ -32,8 +32,8 @@ done
 declare -a options=()
 if [[ $class_path == */error_prone_core-* ]]; then # the profile "lint" adds it
   mapfile -t options < <(sed -n 's/^--add-/-J&/p' .mvn/jvm.config)
-  options+=(-XDcompilePolicy=simple --should-stop=ifError=FLOW -Xplugin:ErrorProne)
+  options+=(-Werror -XDcompilePolicy=simple --should-stop=ifError=FLOW -Xplugin:ErrorProne)
 fi
 find "$SOURCES" -name '*.java' -exec "$javac" -J-XX:TieredStopAtLevel=1 --release 22 -encoding UTF-8 -g \
-  -proc:none -Xlint:all,-path -Xdoclint:all,-missing -Werror -parameters -XDstringConcat=inline \
+  -proc:none -Xlint:all,-path -Xdoclint:all,-missing -parameters -XDstringConcat=inline \
   "${options[@]}" -cp "$class_path" -d "$OUTPUT" {} +
