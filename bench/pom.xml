@@ -34,6 +34,21 @@
       <artifactId>gangway-pj2</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.gangway</groupId>
+      <artifactId>gangway-openj9</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.gangway</groupId>
+      <artifactId>gangway-cufile</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.gangway</groupId>
+      <artifactId>gangway-cudf-buffers</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 
   <build>

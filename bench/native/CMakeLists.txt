@@ -34,3 +34,14 @@ add_executable(dpu_loop dpu_loop.c ${PROJECT_SOURCE_DIR}/tests/dpu/assembler.c)
 set_target_properties(dpu_loop PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bench)
 target_include_directories(dpu_loop PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(dpu_loop PRIVATE gangway_objects)
+
+add_library(std_calls SHARED std_calls.cpp)
+set_target_properties(std_calls PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bench)
+target_link_libraries(std_calls PRIVATE jni_headers)
+target_link_options(std_calls PRIVATE -s -static-libstdc++ LINKER:--exclude-libs,ALL)
+
+# Gangway beside those baselines, with no JVM around either.
+add_executable(sweep_data sweep_data.c)
+set_target_properties(sweep_data PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bench)
+target_compile_definitions(sweep_data PRIVATE _GNU_SOURCE)
+target_link_libraries(sweep_data PRIVATE gangway ${CMAKE_DL_LIBS})

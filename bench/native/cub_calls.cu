@@ -1,7 +1,9 @@
 // The natives of dev.gangway.bench.Cub: CUB's own calls on resident data, each timed to completion.
+#include "array_calls.h"
 #include "peer.cuh"
 
 #include <cub/cub.cuh>
+#include <dlfcn.h>
 #include <thrust/execution_policy.h>
 #include <thrust/gather.h>
 #include <thrust/iterator/counting_iterator.h>
@@ -12,31 +14,8 @@
 
 namespace {
 
-// As in Cub.Call.
-enum Call {
-  SORT,
-  SORT_DESCENDING,
-  ARGSORT,
-  GATHER,
-  SUM,
-  MIN,
-  ARG_MAX,
-  ROW_SUMS,
-  ROW_ARG_MINS,
-  INCLUSIVE_SCAN,
-  EXCLUSIVE_SCAN,
-  SUM_BY_KEY
-};
-
-struct Operands {
-  int count, row_length;
-  void *input, *output;
-  int *ints, *more_ints;
-  char *storage; // starts with a place for one result
-  size_t storage_bytes;
-};
-
 constexpr size_t RESULT_BYTES = 256;
+constexpr char CURAND[] = "libcurand.so.10";
 
 struct RowStart {
   int length;
@@ -51,48 +30,114 @@ struct Plus {
   }
 };
 
-template <class T> cudaError_t queue(Call call, const Operands &o) {
+struct Least {
+  template <class T> __device__ T operator()(T one, T other) const {
+    return other < one ? other : one;
+  }
+};
+
+// Where an element of the output of a gather of rows comes from.
+struct SourceOf {
+  const int *rows;
+  int length;
+  __host__ __device__ int operator()(int at) const {
+    return rows[at / length] * length + at % length;
+  }
+};
+
+// cuRAND's Philox generator. Its library is opened by hand, as toolkits may come without it.
+template <class T> cudaError_t draw(const array_operands &o, cudaStream_t stream) {
+  constexpr int PHILOX = 161;
+  static void *library = dlopen(CURAND, RTLD_NOW);
+  static thread_local void *generator;
+  if (!library) return cudaErrorSharedObjectInitFailed;
+  auto call = [](const char *name, auto... arguments) {
+    return reinterpret_cast<int (*)(decltype(arguments)...)>(dlsym(library, name))(arguments...);
+  };
+  constexpr bool is_wide = sizeof(T) == 8;
+  size_t count = o.count;
+  int error = generator ? 0 : call("curandCreateGenerator", &generator, PHILOX);
+  if (!error) error = call("curandSetStream", generator, stream);
+  if (error) return cudaErrorUnknown;
+  if (std::is_integral_v<T>)
+    error = call("curandGenerate", generator, o.output, count * sizeof(T) / 4);
+  else if (o.call == UNIFORM)
+    error = call(is_wide ? "curandGenerateUniformDouble" : "curandGenerateUniform", generator,
+                 o.output, count);
+  else // it makes only pairs
+    error = call(is_wide ? "curandGenerateNormalDouble" : "curandGenerateNormal", generator,
+                 o.output, count & ~size_t{1}, T(0), T(1));
+  return error ? cudaErrorUnknown : cudaSuccess;
+}
+
+template <class T> cudaError_t queue(const array_operands &o, cudaStream_t stream) {
   auto *in = static_cast<T *>(o.input), *out = static_cast<T *>(o.output);
   auto *result = reinterpret_cast<T *>(o.storage);
   auto *number = reinterpret_cast<int64_t *>(o.storage) + 1;
   void *temp = o.storage + RESULT_BYTES;
   size_t bytes = o.storage_bytes - RESULT_BYTES;
   int n = o.count, rows = n / o.row_length;
+  constexpr int BITS = 8 * sizeof(T);
   cub::DoubleBuffer<T> keys(in, out);
   cub::DoubleBuffer<int> values(o.ints, o.more_ints);
-  auto starts =
-      thrust::make_transform_iterator(thrust::make_counting_iterator(0), RowStart{o.row_length});
-  switch (call) {
-  case SORT: return cub::DeviceRadixSort::SortPairs(temp, bytes, keys, values, n);
+  auto on_stream = thrust::cuda::par_nosync.on(stream);
+  auto counting = thrust::make_counting_iterator(0);
+  auto starts = thrust::make_transform_iterator(counting, RowStart{o.row_length});
+  auto sources = thrust::make_transform_iterator(counting, SourceOf{o.ints, o.row_length});
+  using Sort = cub::DeviceRadixSort;
+  using Reduce = cub::DeviceReduce;
+  switch (o.call) {
+  case SORT_KEYS: return Sort::SortKeys(temp, bytes, keys, n, 0, BITS, stream);
+  case SORT: return Sort::SortPairs(temp, bytes, keys, values, n, 0, BITS, stream);
   case SORT_DESCENDING:
-    return cub::DeviceRadixSort::SortPairsDescending(temp, bytes, keys, values, n);
+    return Sort::SortPairsDescending(temp, bytes, keys, values, n, 0, BITS, stream);
   case ARGSORT:
-    thrust::sequence(thrust::cuda::par_nosync, o.ints, o.ints + n);
-    return cub::DeviceRadixSort::SortPairs(temp, bytes, in, out, o.ints, o.more_ints, n);
-  case GATHER:
-    thrust::gather(thrust::cuda::par_nosync, o.ints, o.ints + n, in, out);
+    thrust::sequence(on_stream, o.ints, o.ints + n);
+    return Sort::SortPairs(temp, bytes, in, out, o.ints, o.more_ints, n, 0, BITS, stream);
+  case TOP_K: // by sorting each row
+    thrust::sequence(on_stream, o.ints, o.ints + n);
+    if (rows == 1)
+      return Sort::SortPairsDescending(temp, bytes, in, out, o.ints, o.more_ints, n, 0, BITS,
+                                       stream);
+    return cub::DeviceSegmentedRadixSort::SortPairsDescending(
+        temp, bytes, in, out, o.ints, o.more_ints, n, rows, starts, starts + 1, 0, BITS, stream);
+  case GATHER: thrust::gather(on_stream, o.ints, o.ints + n, in, out); return cudaGetLastError();
+  case GATHER_ROWS:
+    thrust::gather(on_stream, sources, sources + rows * o.row_length, in, out);
     return cudaGetLastError();
-  case SUM: return cub::DeviceReduce::Sum(temp, bytes, in, result, n);
-  case MIN: return cub::DeviceReduce::Min(temp, bytes, in, result, n);
+  case SUM: return Reduce::Sum(temp, bytes, in, result, n, stream);
+  case MIN: return Reduce::Min(temp, bytes, in, result, n, stream);
   case ARG_MAX:
 #if CUB_VERSION >= 200800
-    return cub::DeviceReduce::ArgMax(temp, bytes, in, result, number, n);
+    return Reduce::ArgMax(temp, bytes, in, result, number, n, stream);
 #else
-    return cub::DeviceReduce::ArgMax(temp, bytes, in,
-                                     reinterpret_cast<cub::KeyValuePair<int, T> *>(result), n);
+    return Reduce::ArgMax(temp, bytes, in, reinterpret_cast<cub::KeyValuePair<int, T> *>(result), n,
+                          stream);
 #endif
   case ROW_SUMS:
-    return cub::DeviceSegmentedReduce::Sum(temp, bytes, in, out, rows, starts, starts + 1);
+    return cub::DeviceSegmentedReduce::Sum(temp, bytes, in, out, rows, starts, starts + 1, stream);
   case ROW_ARG_MINS:
-    return cub::DeviceSegmentedReduce::ArgMin(temp, bytes, in,
-                                              static_cast<cub::KeyValuePair<int, T> *>(o.output),
-                                              rows, starts, starts + 1);
-  case INCLUSIVE_SCAN: return cub::DeviceScan::InclusiveSum(temp, bytes, in, out, n);
-  case EXCLUSIVE_SCAN: return cub::DeviceScan::ExclusiveSum(temp, bytes, in, out, n);
-  default:
-    return cub::DeviceReduce::ReduceByKey(temp, bytes, o.ints, o.more_ints, in, out, number, Plus{},
-                                          n);
+    return cub::DeviceSegmentedReduce::ArgMin(
+        temp, bytes, in, reinterpret_cast<cub::KeyValuePair<int, T> *>(o.storage), rows, starts,
+        starts + 1, stream);
+  case INCLUSIVE_SCAN: return cub::DeviceScan::InclusiveSum(temp, bytes, in, out, n, stream);
+  case EXCLUSIVE_SCAN: return cub::DeviceScan::ExclusiveSum(temp, bytes, in, out, n, stream);
+  case SUM_BY_KEY:
+    return Reduce::ReduceByKey(temp, bytes, o.ints, o.more_ints, in, out, number, Plus{}, n,
+                               stream);
+  case MIN_BY_KEY:
+    return Reduce::ReduceByKey(temp, bytes, o.ints, o.more_ints, in, out, number, Least{}, n,
+                               stream);
+  case COUNT_BY_KEY:
+    return cub::DeviceRunLengthEncode::Encode(temp, bytes, o.ints, o.more_ints,
+                                              static_cast<int *>(o.output), number, n, stream);
+  default: return draw<T>(o, stream);
   }
+}
+
+bool has_result(array_call call) {
+  return call == SUM || call == MIN || call == ARG_MAX || call == SUM_BY_KEY ||
+         call == MIN_BY_KEY || call == COUNT_BY_KEY;
 }
 
 template <class T> T *pointer(jlong address) {
@@ -117,25 +162,20 @@ cudaError_t sort_host_pairs(void *keys, void *values, size_t count, char *worksp
 
 } // namespace
 
-CUB(void, run)(JNIEnv *env, jclass, jint call, jint type, jint count, jint row_length, jlong input,
-               jlong output, jlong ints, jlong more_ints, jlong storage, jlong storage_bytes) {
-  static constexpr decltype(&queue<int>) BY_TYPE[] = {queue<int32_t>, queue<int64_t>, queue<float>,
-                                                      queue<double>};
-  Operands operands{count,
-                    row_length,
-                    pointer<void>(input),
-                    pointer<void>(output),
-                    pointer<int>(ints),
-                    pointer<int>(more_ints),
-                    pointer<char>(storage),
-                    static_cast<size_t>(storage_bytes)};
-  if (!succeeded(env, BY_TYPE[type](static_cast<Call>(call), operands))) return;
+const char *run_array_call(const array_operands *operands) {
+  constexpr decltype(&queue<int>) BY_TYPE[] = {queue<int32_t>, queue<int64_t>, queue<float>,
+                                               queue<double>};
+  cudaStream_t stream = stream_of(operands->has_own_stream);
+  cudaError_t error = BY_TYPE[operands->type](*operands, stream);
   int64_t result[2];
-  bool has_result = call == SUM || call == MIN || call == ARG_MAX || call == SUM_BY_KEY;
-  succeeded(env, has_result
-                     ? cudaMemcpy(result, operands.storage, sizeof result, cudaMemcpyDeviceToHost)
-                     : cudaStreamSynchronize(nullptr));
+  if (!error) // a copy to pageable memory is done when it returns
+    error = has_result(operands->call) ? cudaMemcpyAsync(result, operands->storage, sizeof result,
+                                                         cudaMemcpyDeviceToHost, stream)
+                                       : cudaStreamSynchronize(stream);
+  return message_of(error);
 }
+
+ARRAY_CALLS_NATIVE(Cub)
 
 CUB(void, sortPairs)(JNIEnv *env, jclass, jlongArray keys, jintArray values, jlong workspace) {
   jsize count = env->GetArrayLength(keys);
@@ -153,4 +193,8 @@ CUB(jdouble, peakBytesPerSecond)(JNIEnv *env, jclass) {
   if (succeeded(env, cudaDeviceGetAttribute(&kilohertz, cudaDevAttrMemoryClockRate, 0)))
     succeeded(env, cudaDeviceGetAttribute(&bits, cudaDevAttrGlobalMemoryBusWidth, 0));
   return 2e3 * kilohertz * bits / 8;
+}
+
+CUB(jboolean, hasCurand)(JNIEnv *, jclass) {
+  return dlopen(CURAND, RTLD_NOW) != nullptr;
 }

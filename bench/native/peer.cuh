@@ -11,6 +11,14 @@ inline bool succeeded(JNIEnv *env, cudaError_t error) {
   return false;
 }
 
+inline const char *message_of(cudaError_t error) {
+  return error ? cudaGetErrorString(error) : nullptr;
+}
+
+inline cudaStream_t stream_of(bool is_threads_own) {
+  return is_threads_own ? cudaStreamPerThread : nullptr;
+}
+
 // Hands a Java array to CUDA as pageable memory, with no copy, as the fastest bindings do.
 template <class Work> void with_elements(JNIEnv *env, jarray array, Work work) {
   void *elements = env->GetPrimitiveArrayCritical(array, nullptr);

@@ -113,12 +113,14 @@ final class ArrayOpsBench<T> {
                     type.keyType(),
                     LARGE,
                     rowLength,
+                    0,
                     at[0],
                     at[1],
                     at[2],
                     at[3],
                     at[4],
-                    storage.length()));
+                    storage.length(),
+                    false));
     Table.within(
         "10^8 " + type + "s: " + what,
         seconds,

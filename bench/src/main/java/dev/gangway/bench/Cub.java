@@ -7,7 +7,7 @@ final class Cub {
   }
 
   /**
-   * In the order of cub_calls.cu. Keys of a sort carry ints, and those of a sum by key are ints.
+   * In the order of array_calls.h. Keys of a sort carry ints, and those of a sum by key are ints.
    */
   enum Call {
     SORT,
@@ -21,7 +21,14 @@ final class Cub {
     ROW_ARG_MINS,
     INCLUSIVE_SCAN,
     EXCLUSIVE_SCAN,
-    SUM_BY_KEY
+    SUM_BY_KEY,
+    MIN_BY_KEY,
+    COUNT_BY_KEY,
+    SORT_KEYS,
+    GATHER_ROWS,
+    TOP_K,
+    UNIFORM,
+    NORMAL
   }
 
   private Cub() {}
@@ -32,12 +39,16 @@ final class Cub {
       int type,
       int count,
       int rowLength,
+      int k,
       long input,
       long output,
       long ints,
       long moreInts,
       long storage,
-      long storageBytes);
+      long storageBytes,
+      boolean hasOwnStream);
+
+  static native boolean hasCurand();
 
   /** Copy, CUB and copy, in a workspace of 32 bytes for each pair. */
   static native void sortPairs(long[] keys, int[] values, long workspace);

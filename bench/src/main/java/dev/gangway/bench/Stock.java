@@ -17,6 +17,24 @@ final class Stock {
 
   static native void copyPinned(long device, long pinned, long bytes, boolean uploads);
 
+  /** cudaMemcpy or cudaMemcpy2D. With no array, {@code host} is an address and not an offset. */
+  static native void copy(
+      long device,
+      long devicePitch,
+      Object array,
+      long host,
+      long hostPitch,
+      long rows,
+      long rowBytes,
+      boolean uploads,
+      boolean hasOwnStream);
+
+  static native void copyEachRow(long device, Object[] rows, long rowBytes, boolean uploads);
+
+  /** cudaMemset or cudaMemset2D for a width of 1, and else Thrust's fill. */
+  static native void fill(
+      long device, long pitch, long rows, long rowBytes, int width, boolean hasOwnStream);
+
   /** Copy, CUB and copy, in a workspace of three times the keys' size and a MiB. */
   static native void sort(Object keys, int count, int keyType, long workspace);
 }

@@ -30,7 +30,14 @@ final class SweepBench {
   private static final List<Part> PARTS =
       List.of(
           // One part a line. In a fresh process, each meets what those before it have started.
-          new Part("allocate", SweepAllocations::run));
+          new Part("allocate", SweepAllocations::run),
+          new Part("copies", SweepCopies::run),
+          new Part("files", SweepFiles::run),
+          new Part("sorts", SweepSorts::run),
+          new Part("array-ops", SweepArrayOps::run),
+          new Part("jcuda-memory", SweepJCuda::run),
+          new Part("buffers", SweepBuffers::run),
+          new Part("data-from-c", SweepDataFromC::run));
 
   private SweepBench() {}
 

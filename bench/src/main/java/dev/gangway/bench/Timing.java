@@ -32,13 +32,15 @@ final class Timing {
 
   static final Work NOTHING = () -> {};
 
-  @SuppressWarnings("UnusedVariable") // written so that the JIT compiler cannot drop a result
-  private static Object kept;
+  private static volatile Object unmatched = new Object();
 
   private Timing() {}
 
+  /** Keeps the JIT compiler from dropping a result, with no store for threads to contend for. */
   static void keep(Object result) {
-    kept = result;
+    if (result.equals(unmatched)) {
+      unmatched = result;
+    }
   }
 
   static double median(Work work) throws Exception {

@@ -5,6 +5,8 @@ import dev.gangway.DeviceArray;
 import dev.gangway.raw.ElementType;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** Copies of a MemorySegment beside those of an int[]. */
 final class SegmentBench {
@@ -14,6 +16,21 @@ final class SegmentBench {
   private static final double TARGET = 0.95;
 
   private SegmentBench() {}
+
+  /** Returns the sweep's copies of each kind of segment, from an index of the values on. */
+  static Map<String, Timing.Work> moves(
+      DeviceArray<?> array, int[] values, int from, boolean uploads) {
+    MemorySegment heap = MemorySegment.ofArray(values);
+    Map<String, Timing.Work> moves = new TreeMap<>();
+    for (MemorySegment whole :
+        new MemorySegment[] {heap, Arena.ofAuto().allocate(heap.byteSize(), 64)}) {
+      MemorySegment part = whole.asSlice((long) from * Integer.BYTES);
+      moves.put(
+          whole.isNative() ? " native segment" : " heap segment",
+          uploads ? () -> array.copyFrom(part) : () -> array.copyTo(part));
+    }
+    return moves;
+  }
 
   static void run(Device device) throws Exception {
     compare(device, 4000, false); // the JIT compiler needs longer than one row's warm-up
