@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 enum { TURNS = 4, ROW_BYTES = 500, PITCH = 1004, LARGEST_SORTED_ON_ONE_CORE = 1000000 };
-static const double BRIEF_TURN = 2e-3, THOROUGH_TURN = 15e-3;
+static const double BRIEF_TURN = 1e-3, THOROUGH_TURN = 6e-3;
 
 typedef struct operand {
   gw_array array;

@@ -16,8 +16,8 @@ final class Sweep {
 
   static final int THREADS = 16;
 
-  private static final long BRIEF_NANOS = 16_000_000;
-  private static final long THOROUGH_NANOS = 120_000_000;
+  private static final long BRIEF_NANOS = 12_000_000;
+  private static final long THOROUGH_NANOS = 64_000_000;
 
   enum Pass {
     WARM(""),

@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 /**
  * Every operation through every interface, beside the stock way of doing the same. The argument
  * {@code sweep=PARTS:ROWS} narrows it by two regular expressions, either of which may be empty.
+ * They are looked for in names like "copies on cpu, WARM" and in those of the rows.
  */
 final class SweepBench {
   /** Adds its rows for one device and one pass. */
@@ -67,24 +68,25 @@ final class SweepBench {
     String[] patterns = (arguments[1] + ":").split(":", 3);
     boolean hasFailed = false;
     for (Part part : PARTS) {
-      if (Pattern.compile(patterns[0]).matcher(part.name).find()) {
-        hasFailed |= !run(part, new Sweep(Device.best(), pass, Pattern.compile(patterns[1])));
+      String name = part.name + " on " + Device.best().name() + ", " + pass;
+      if (Pattern.compile(patterns[0]).matcher(name).find()) {
+        hasFailed |=
+            !run(name, part.body, new Sweep(Device.best(), pass, Pattern.compile(patterns[1])));
       }
     }
     System.exit(hasFailed ? 1 : 0);
   }
 
-  private static boolean run(Part part, Sweep sweep) {
+  private static boolean run(String name, Body body, Sweep sweep) {
     long start = System.nanoTime();
     try {
-      part.body.run(sweep);
+      body.run(sweep);
       return true;
     } catch (Exception | LinkageError e) {
       e.printStackTrace(System.err);
       return false;
     } finally {
-      String took = Table.time((System.nanoTime() - start) / 1e9);
-      System.err.printf("%s on %s, %s: %s%n", part.name, sweep.device().name(), sweep.pass(), took);
+      System.err.println(name + ": " + Table.time((System.nanoTime() - start) / 1e9));
       if (sweep.isFull()) {
         sweep.device().trim();
       }

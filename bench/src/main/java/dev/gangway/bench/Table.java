@@ -53,8 +53,8 @@ final class Table {
   /** A row of any other shape. */
   static void line(
       String what, String ours, String peer, String theirs, String ratio, String target) {
-    System.out.printf(
-        "| %-44s | %10s | %-22s | %10s | %6s | %s |%n", what, ours, peer, theirs, ratio, target);
+    String format = "| %-44s | %10s | %-22s | %10s | %6s | %s |";
+    System.out.println(format.formatted(what, ours, peer, theirs, ratio, target));
   }
 
   static String time(double seconds) {
