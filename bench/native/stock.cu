@@ -116,6 +116,10 @@ STOCK(void, free)(JNIEnv *env, jclass, jlong address, jboolean pinned) {
   succeeded(env, pinned ? cudaFreeHost(pointer(address)) : cudaFree(pointer(address)));
 }
 
+STOCK(void, zeroPinned)(JNIEnv *, jclass, jlong address, jlong bytes) {
+  memset(pointer(address), 0, bytes);
+}
+
 STOCK(void, copyArray)(JNIEnv *env, jclass, jlong device, jarray host, jlong bytes,
                        jboolean uploads) {
   with_elements(env, host,

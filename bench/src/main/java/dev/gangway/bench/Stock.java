@@ -12,6 +12,8 @@ final class Stock {
 
   static native void free(long address, boolean pinned);
 
+  static native void zeroPinned(long address, long bytes);
+
   /** cudaMemcpy on a Java array's own memory, which is pageable. */
   static native void copyArray(long device, Object array, long bytes, boolean uploads);
 

@@ -83,8 +83,11 @@ sealed interface StockArray extends AutoCloseable {
     public Work moveDirect(boolean uploads, ByteBuffer host) {
       long start = Memory.addressOf(host);
       return () -> {
-        copy(uploads, null, start, 0, 0);
-        Reference.reachabilityFence(host);
+        try {
+          copy(uploads, null, start, 0, 0);
+        } finally {
+          Reference.reachabilityFence(host);
+        }
       };
     }
 

@@ -27,11 +27,11 @@ final class SweepAllocations {
               stockName(device),
               stockZeros(device, job));
       if (job.count() <= LARGE) {
-        job.row(sweep, "allocate pinned", SweepCopies.API)
+        job.row(sweep, "allocate pinned zeros", SweepCopies.API)
             .compare(
                 () -> device.allocatePinned(byte[].class, job.count()).close(),
                 pinnedName(device),
-                stockPinned(device, job));
+                stockPinnedZeros(device, job));
       }
     }
     for (int count : SweepCase.onThreads(sweep)) {
@@ -62,6 +62,17 @@ final class SweepAllocations {
     return device.isGpu()
         ? () -> Stock.free(Stock.allocate(job.bytes(), true), true)
         : () -> Timing.keep(ByteBuffer.allocateDirect(job.count()));
+  }
+
+  private static Work stockPinnedZeros(Device device, SweepCase job) {
+    if (!device.isGpu()) {
+      return stockPinned(device, job);
+    }
+    return () -> {
+      long address = Stock.allocate(job.bytes(), true);
+      Stock.zeroPinned(address, job.bytes());
+      Stock.free(address, true);
+    };
   }
 
   private static Work stockZeros(Device device, SweepCase job) {

@@ -31,7 +31,7 @@ record SweepCase(ElementType type, int count, int offset, boolean isSize) {
 
   /** The usual size of the first type, and in a full pass these other sizes of it. */
   static List<SweepCase> sizes(Sweep sweep, ElementType type, int... others) {
-    List<SweepCase> cases = new ArrayList<>(List.of(new SweepCase(type, USUAL, 0, false)));
+    List<SweepCase> cases = new ArrayList<>(List.of(new SweepCase(type, USUAL, 0, true)));
     boolean isRoomy = Device.of("cpu").info().memoryBytes() >= MEMORY_FOR_HUGE;
     for (int count : sweep.isFull() ? others : new int[0]) {
       cases.add(new SweepCase(type, isRoomy || count < 100_000_000 ? count : count / 20, 0, true));
