@@ -3,9 +3,9 @@
 #include "array/request.h"
 #include "array/sort_overlapped.h"
 #include "array/sort_pieces.h"
+#include "array/write_back.h"
 #include "runtime/discovery.h"
 #include "runtime/trace.h"
-#include "runtime/transfer.h"
 
 #include <string.h>
 
@@ -27,7 +27,9 @@ static gw_status sort_without_scratch(gw_call *call, uint64_t address, uint64_t 
     uint64_t skipped = gw_min(gw_round_up(address, 256) - address, bytes);
     gw_workspace workspace = {address + skipped, bytes - skipped};
     gw_failure_keep(&failure, gw_sort_in_pieces(call, &keys.base, type, workspace));
-    gw_failure_keep(&failure, gw_transfer_at(call, GW_UPLOAD, &keys.base, address));
+    gw_status written = gw_write_back(call, GW_UPLOAD, &keys.base, address);
+    if (written != GW_OK) gw_failure_drop(&failure); /* the graver one */
+    gw_failure_keep(&failure, written);
   }
   gw_pool_give_back(copy, NULL);
   return gw_failure_take(&failure);

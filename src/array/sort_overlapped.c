@@ -2,7 +2,7 @@
  * that rest, and one merge, then stand between the upload and the download. */
 #include "array/sort_overlapped.h"
 
-#include "runtime/transfer.h"
+#include "array/write_back.h"
 
 /* The workspace holds both parts' keys, then both sorts' scratch, which the merge reuses. */
 typedef struct plan {
@@ -66,5 +66,5 @@ gw_status gw_sort_overlapped(gw_call *call, gw_endpoint *keys, gw_type type, boo
   GW_TRY(call->backend->merge(call->native, &self.job, self.job.merged + key_bytes,
                               &self.merge_bytes));
   *out_sorted = true;
-  return gw_transfer_at(call, GW_DOWNLOAD, keys, self.job.merged);
+  return gw_write_back(call, GW_DOWNLOAD, keys, self.job.merged);
 }

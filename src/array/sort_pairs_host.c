@@ -1,9 +1,9 @@
 /* Sort by key and argsort, of arrays on the host. */
 #include "array/request.h"
+#include "array/write_back.h"
 #include "base/numbers.h"
 #include "runtime/discovery.h"
 #include "runtime/trace.h"
-#include "runtime/transfer.h"
 
 #define WORTH_OVERLAPPING (16 * GW_MIB)
 
@@ -38,7 +38,8 @@ static gw_status open_column(column *self, gw_host_array array, const char *role
 }
 
 static gw_status move(gw_call *call, gw_direction direction, const column *self) {
-  return gw_transfer_at(call, direction, self->host, self->device.address);
+  return (direction == GW_UPLOAD ? gw_transfer_at : gw_write_back)(call, direction, self->host,
+                                                                   self->device.address);
 }
 
 static gw_status sort_in_turn(plan *self) {
@@ -63,7 +64,7 @@ static gw_status move_values(gw_call *aside, const plan *self) {
                          .count = self->job.length};
   GW_TRY(gw_array_submit(aside, gather));
   GW_TRY(move(self->call, GW_DOWNLOAD, &self->keys));
-  return gw_transfer_at(aside, GW_DOWNLOAD, self->others.host, self->sorted_values);
+  return gw_write_back(aside, GW_DOWNLOAD, self->others.host, self->sorted_values);
 }
 
 static gw_status move_values_aside(gw_call *aside, void *context) {

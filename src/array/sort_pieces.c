@@ -2,10 +2,10 @@
  * the runs at the ranks where output pieces begin, and sorts the parts that make up each one. */
 #include "array/sort_pieces.h"
 
+#include "array/write_back.h"
 #include "base/bytes.h"
 #include "base/key_order.h"
 #include "runtime/discovery.h"
-#include "runtime/transfer.h"
 
 #include <stdlib.h>
 
@@ -30,7 +30,7 @@ gw_status gw_sort_round_trip(gw_call *call, gw_endpoint *from, gw_endpoint *to, 
   GW_TRY(gw_transfer_at(call, GW_UPLOAD, from, workspace.address));
   GW_TRY(call->backend->sort(call->native, workspace.address, count, type,
                              workspace.address + keys_bytes, workspace.bytes - keys_bytes));
-  return gw_transfer_at(call, GW_DOWNLOAD, to, workspace.address);
+  return (to == from ? gw_write_back : gw_transfer_at)(call, GW_DOWNLOAD, to, workspace.address);
 }
 
 /* Positions count keys from the start of all the runs. */

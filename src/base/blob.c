@@ -1,5 +1,7 @@
 #include "base/blob.h"
 
+#include "base/numbers.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -64,22 +66,73 @@ gw_status gw_blob_write(int folder, const char *path, const void *data, size_t s
   return status;
 }
 
-void gw_create_parents(int folder, const char *path) {
+int gw_create_parents(int folder, const char *path) {
+  int first_error = 0;
   for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
     char parent[PATH_MAX];
     snprintf(parent, sizeof parent, "%.*s", (int)(slash - path), path);
-    mkdirat(folder, parent, 0700);
+    if (mkdirat(folder, parent, 0700) != 0 && errno != EEXIST && !first_error) first_error = errno;
   }
+  return first_error;
+}
+
+typedef struct blob_writer {
+  gw_blob *blob;
+  size_t room;
+} blob_writer;
+
+static ssize_t append_to_blob(void *cookie, const char *bytes, size_t count) {
+  blob_writer *self = cookie;
+  gw_blob *blob = self->blob;
+  if (blob->size + count >= self->room) {
+    size_t room = gw_max(blob->size + count + 1, 2 * self->room);
+    char *larger = realloc(blob->data, room);
+    if (!larger) return 0;
+    blob->data = larger;
+    self->room = room;
+  }
+  *(char *)mempcpy(blob->data + blob->size, bytes, count) = '\0';
+  blob->size += count;
+  return (ssize_t)count;
+}
+
+/* Serves only ftell. */
+static int tell_end(void *cookie, off64_t *position, int from) {
+  *position = (off64_t)((blob_writer *)cookie)->blob->size;
+  return 0;
+}
+
+static int free_writer(void *cookie) {
+  free(cookie);
+  return 0;
+}
+
+/* Not open_memstream, which drops what it has no room for and reports nothing. */
+FILE *gw_blob_open(gw_blob *out_blob) {
+  static const cookie_io_functions_t CALLS = {NULL, append_to_blob, tell_end, free_writer};
+  *out_blob = (gw_blob){0};
+  blob_writer *writer = gw_calloc(1, sizeof *writer);
+  if (!writer) return NULL;
+  writer->blob = out_blob;
+  FILE *stream = fopencookie(writer, "w", CALLS);
+  if (!stream) free(writer);
+  return stream;
+}
+
+gw_status gw_blob_close(FILE *stream, gw_blob *blob) {
+  bool is_whole = stream && !ferror(stream);
+  if (stream && fclose(stream) != 0) is_whole = false;
+  if (is_whole) return blob->data ? GW_OK : gw_blob_copy("", 0, blob);
+  gw_blob_free(blob);
+  return GW_FAIL(GW_OUT_OF_MEMORY, "out of host memory for text");
 }
 
 gw_status gw_blob_print(gw_status (*print)(const void *context, FILE *out), const void *context,
                         gw_blob *out_blob) {
-  *out_blob = (gw_blob){0};
-  FILE *out = open_memstream(&out_blob->data, &out_blob->size);
+  FILE *out = gw_blob_open(out_blob);
   gw_status status = out ? print(context, out) : GW_OK;
-  bool complete = out && !ferror(out);
-  if (out && fclose(out) != 0) complete = false;
-  if (status == GW_OK && !complete) status = GW_FAIL(GW_OUT_OF_MEMORY, "out of host memory");
-  if (status != GW_OK) gw_blob_free(out_blob);
+  if (status == GW_OK) return gw_blob_close(out, out_blob);
+  fclose(out);
+  gw_blob_free(out_blob);
   return status;
 }

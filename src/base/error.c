@@ -1,6 +1,8 @@
 #include "base/error.h"
 
-#include <pthread.h>
+#include "base/thread_slot.h"
+
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,39 +10,40 @@
 
 static const char NO_ROOM_FOR_MESSAGE[] = "out of host memory while describing an error";
 
-static pthread_key_t message_key; /* a key, so that a thread's message is freed when it ends */
-static pthread_once_t message_key_once = PTHREAD_ONCE_INIT;
-static bool has_message_key;
+/* A message's start needs no allocation, so it is there when memory has run out. */
+static _Thread_local char message_start[512];
+static gw_thread_slot long_message = {.end = free};
 static _Thread_local int latest_code;
-static _Thread_local bool has_failed;
-
-static void create_message_key(void) {
-  has_message_key = pthread_key_create(&message_key, free) == 0;
-}
-
-static char *stored_message(void) {
-  pthread_once(&message_key_once, create_message_key);
-  return has_message_key ? pthread_getspecific(message_key) : NULL;
-}
 
 void gw_error_set(int code, const char *format, ...) {
-  char *message = NULL;
+  char start[sizeof message_start];
+  char *whole = NULL;
   va_list arguments;
   va_start(arguments, format);
-  if (vasprintf(&message, format, arguments) < 0) message = NULL;
+  bool is_long = vsnprintf(start, sizeof start, format, arguments) >= (int)sizeof start;
+  va_end(arguments);
+  va_start(arguments, format);
+  if (is_long && vasprintf(&whole, format, arguments) < 0) whole = NULL;
   va_end(arguments);
 
-  char *previous = stored_message();
-  bool stored = has_message_key && pthread_setspecific(message_key, message) == 0;
-  free(stored ? previous : message);
+  char *previous = gw_thread_slot_get(&long_message);
+  if (whole || previous) free(gw_thread_slot_set(&long_message, whole) ? previous : whole);
+  memcpy(message_start, start, strlen(start) + 1);
   latest_code = code;
-  has_failed = true;
 }
 
 const char *gw_error_message(void) {
-  if (!has_failed) return "";
-  const char *message = stored_message();
-  return message ? message : NO_ROOM_FOR_MESSAGE;
+  const char *whole = gw_thread_slot_get(&long_message);
+  return whole ? whole : message_start;
+}
+
+bool gw_is_shortage(int error) {
+  return error == ENOMEM || error == EMFILE || error == ENFILE;
+}
+
+bool gw_loader_was_short(const char *reason) {
+  return strstr(reason, strerror(ENOMEM)) || strstr(reason, strerror(EMFILE)) ||
+         strstr(reason, strerror(ENFILE)) || strstr(reason, "failed to map segment");
 }
 
 int gw_error_code(void) {

@@ -25,6 +25,12 @@ __attribute__((format(printf, 2, 3), cold)) void gw_error_set(int code, const ch
     if (!(pointer)) return GW_FAIL(GW_INVALID_ARGUMENT, "%s: %s is NULL", __func__, #pointer);     \
   } while (0)
 
+/* Whether an errno says only that the process is short of memory or descriptors just now. Such a
+ * failure tells nothing of the file that was asked for, and is never remembered. */
+bool gw_is_shortage(int error);
+/* The same for the text of dlerror, which is all that the loader gives. */
+bool gw_loader_was_short(const char *reason);
+
 /* calloc that sets the message when it gives NULL; the caller returns GW_OUT_OF_MEMORY. */
 __attribute__((malloc)) void *gw_calloc(size_t count, size_t size);
 

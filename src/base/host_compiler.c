@@ -1,12 +1,13 @@
 #include "base/host_compiler.h"
 
 #include "base/cache.h"
+#include "base/machine.h"
 #include "base/numbers.h"
 #include "base/workspace.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,61 +26,68 @@ uint64_t gw_host_compiler_runs(void) {
   return runs;
 }
 
-/* A ccache link would hide which compiler runs, so the search goes on to the real one. */
-static bool identify(gw_host_compiler *compiler) {
+/* Gives 0 or an errno. A ccache link would hide which compiler runs, so the search goes on to the
+ * real one. */
+static int identify(gw_host_compiler *compiler) {
   char real[PATH_MAX];
   struct stat info;
   if (access(compiler->path, X_OK) != 0 || !realpath(compiler->path, real) ||
-      stat(real, &info) != 0 || !S_ISREG(info.st_mode) || strstr(strrchr(real, '/'), "ccache"))
-    return false;
+      stat(real, &info) != 0)
+    return errno;
+  if (!S_ISREG(info.st_mode) || strstr(strrchr(real, '/'), "ccache")) return ENOENT;
   compiler->is_clang = strstr(strrchr(real, '/'), "clang") != NULL;
   compiler->identity = gw_cache_key(real);
   const int64_t stamp[] = {info.st_size, info.st_mtim.tv_sec, info.st_mtim.tv_nsec};
   gw_sha256_add(&compiler->identity, stamp, sizeof stamp);
-  return true;
+  return 0;
 }
 
-static bool search(const char *name, gw_host_compiler *compiler) {
-  if (*name == '/') return snprintf(compiler->path, PATH_MAX, "%s", name) > 0 && identify(compiler);
-  for (const char *folder = gw_search_path(); *folder; folder += *folder == ':') {
+static bool searches_on(int error) {
+  return error && !gw_is_shortage(error);
+}
+
+static int search(const char *name, gw_host_compiler *compiler) {
+  snprintf(compiler->path, PATH_MAX, "%s", name);
+  if (*name == '/') return identify(compiler);
+  int error = ENOENT;
+  for (const char *folder = gw_search_path(); *folder && searches_on(error);
+       folder += *folder == ':') {
     int length = (int)strcspn(folder, ":");
     snprintf(compiler->path, PATH_MAX, "%.*s/%s", length, folder, name);
-    if (*folder == '/' && identify(compiler)) return true;
+    if (*folder == '/') error = identify(compiler);
     folder += length;
   }
-  return false;
+  return error;
 }
 
-gw_status gw_host_compiler_find(gw_host_language language, gw_host_compiler *out_compiler) {
+static gw_status find_program(gw_host_language language, gw_host_compiler *compiler) {
   const char *setting = LANGUAGES[language].setting;
   const char *chosen = getenv(setting);
-  if (chosen && *chosen)
-    return search(chosen, out_compiler)
-               ? GW_OK
-               : GW_FAIL(GW_UNAVAILABLE,
-                         "%s is \"%s\", which is neither a program on the PATH nor the absolute "
-                         "path of one",
-                         setting, chosen);
-  for (size_t i = 0; i < GW_COUNT_OF(LANGUAGES[language].names); i++)
-    if (search(LANGUAGES[language].names[i], out_compiler)) return GW_OK;
+  bool is_chosen = chosen && *chosen;
+  int error = is_chosen ? search(chosen, compiler) : ENOENT;
+  for (size_t i = 0; !is_chosen && i < GW_COUNT_OF(LANGUAGES->names) && searches_on(error); i++)
+    error = search(LANGUAGES[language].names[i], compiler);
+  if (!error) return GW_OK;
+  if (gw_is_shortage(error))
+    return GW_FAIL_CODE(GW_OUT_OF_MEMORY, error, "cannot look at %s: %s", compiler->path,
+                        strerror(error));
+  if (is_chosen)
+    return GW_FAIL(GW_UNAVAILABLE,
+                   "%s is \"%s\", which is neither a program on the PATH nor the absolute path of "
+                   "one",
+                   setting, chosen);
   return GW_FAIL(GW_UNAVAILABLE,
                  "source runs on the CPU through a %s compiler, and there is none on the PATH. "
                  "Install %s, or set %s to a compiler",
                  LANGUAGES[language].title, LANGUAGES[language].package, setting);
 }
 
-void gw_host_hash_processor(gw_sha256 *hash) {
-  static const char *const FIELDS[] = {"vendor_id", "cpu family", "model",   "flags",
-                                       "Features",  "CPU impl",   "CPU part"};
-  const unsigned long capabilities[] = {getauxval(AT_HWCAP), getauxval(AT_HWCAP2)};
-  gw_sha256_add(hash, capabilities, sizeof capabilities);
-  FILE *file = fopen("/proc/cpuinfo", "re");
-  if (!file) return;
-  char line[8192];
-  while (fgets(line, sizeof line, file) && *line != '\n') /* the first core */
-    for (size_t i = 0; i < GW_COUNT_OF(FIELDS); i++)
-      if (strncmp(line, FIELDS[i], strlen(FIELDS[i])) == 0) gw_sha256_add_text(hash, line);
-  fclose(file);
+gw_status gw_host_compiler_find(gw_host_language language, gw_host_compiler *out_compiler) {
+  const gw_processor *processor = NULL;
+  GW_TRY(gw_machine_processor(&processor));
+  GW_TRY(find_program(language, out_compiler));
+  gw_sha256_add_text(&out_compiler->identity, gw_sha256_finish(processor->features).hex);
+  return GW_OK;
 }
 
 static bool compute_key(const gw_host_build *build, const gw_host_compiler *compiler,
@@ -89,7 +97,6 @@ static bool compute_key(const gw_host_build *build, const gw_host_compiler *comp
                           build->rewrite != NULL};
   gw_sha256_add(&hash, shape, sizeof shape);
   for (size_t i = 0; i < build->option_count; i++) gw_sha256_add_text(&hash, build->options[i]);
-  gw_host_hash_processor(&hash);
   bool cacheable = gw_sources_hash(&build->sources, &hash);
   *out_key = gw_sha256_finish(hash);
   return cacheable;
@@ -110,7 +117,11 @@ static void add_folders(gw_command *command, const gw_sources *sources) {
   gw_command_add(command, "-I.");
   for (size_t i = 0; i < sources->folder_count; i++) {
     char absolute[PATH_MAX];
-    if (realpath(sources->folders[i], absolute)) gw_command_add(command, "-I%s", absolute);
+    if (realpath(sources->folders[i], absolute)) {
+      gw_command_add(command, "-I%s", absolute);
+    } else if (gw_is_shortage(errno)) {
+      command->out_of_memory = true;
+    }
   }
 }
 
@@ -131,7 +142,7 @@ static gw_status run(const job *self, gw_command *command, gw_blob *out_output) 
   gw_status status = GW_COMPILE_ERROR;
   if (succeeded) status = gw_blob_read(self->workspace.folder, OUTPUT, out_output);
   unlinkat(self->workspace.folder, OUTPUT, 0);
-  if (status == GW_OK) return GW_OK;
+  if (succeeded && (status != GW_IO_ERROR || gw_error_code() != ENOENT)) return status;
   gw_blob log;
   GW_TRY(gw_workspace_log(&self->workspace, &log));
   gw_error_set(0, "%s does not compile:\n%s", self->build->sources.files[0].name,

@@ -13,7 +13,7 @@ typedef enum gw_host_language { GW_HOST_C, GW_HOST_CXX } gw_host_language;
 typedef struct gw_host_compiler {
   char path[PATH_MAX];
   bool is_clang;
-  gw_sha256 identity;
+  gw_sha256 identity; /* with that of the processor, for -march=native */
 } gw_host_compiler;
 
 /* The one that GANGWAY_CC or GANGWAY_CXX names, else the first on the PATH. Starts no process. */
@@ -36,9 +36,6 @@ typedef struct gw_host_build {
  * log in its message. */
 GW_MUST_CHECK gw_status gw_host_compile(const gw_host_build *build, gw_blob *out_library,
                                         gw_blob *out_log);
-
-/* Adds all that -march=native looks at. */
-void gw_host_hash_processor(gw_sha256 *hash);
 
 /* How many compiler processes this process has started. */
 uint64_t gw_host_compiler_runs(void);

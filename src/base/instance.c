@@ -12,11 +12,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static gw_status cannot_load(const char *call) {
+  int error = errno;
+  return GW_FAIL_CODE(gw_is_shortage(error) ? GW_OUT_OF_MEMORY : GW_UNAVAILABLE, error,
+                      "cannot load a compiled program: %s: %s", call, strerror(error));
+}
+
 /* dlopen hands back any library that it knows by the same path, and descriptors are reused. So the
  * path spells out the file's inode, in steps that lead nowhere. */
 static gw_status open_memory_file(int file, const gw_blob *library, void **out_handle) {
-  struct stat info = {0};
-  fstat(file, &info);
+  struct stat info;
+  if (fstat(file, &info) != 0) return cannot_load("fstat");
   char path[192];
   char *end = stpcpy(path, "/proc/self/fd/");
   for (ino_t bits = info.st_ino; bits; bits >>= 1) end = stpcpy(end, bits & 1 ? "./" : "/");
@@ -26,7 +32,8 @@ static gw_status open_memory_file(int file, const gw_blob *library, void **out_h
   if (*out_handle) return GW_OK;
   const char *reason = dlerror();
   if (strncmp(reason, path, strlen(path)) == 0) reason += strlen(path) + strlen(": ");
-  return GW_FAIL(GW_COMPILE_ERROR, "cannot load the compiled program: %s", reason);
+  return GW_FAIL(gw_loader_was_short(reason) ? GW_OUT_OF_MEMORY : GW_COMPILE_ERROR,
+                 "cannot load the compiled program: %s", reason);
 }
 
 static gw_symbol_kind kind_of(const Elf64_Sym *symbol, const Elf64_Shdr *section,
@@ -76,11 +83,7 @@ static gw_status list_symbols(const void *file, gw_instance *instance) {
 gw_status gw_instance_load(const gw_blob *library, gw_instance *out_instance) {
   *out_instance = (gw_instance){0};
   int file = memfd_create("gangway-program", MFD_CLOEXEC);
-  if (file < 0) {
-    int error = errno;
-    return GW_FAIL_CODE(GW_UNAVAILABLE, error, "cannot load a compiled program: memfd_create: %s",
-                        strerror(error));
-  }
+  if (file < 0) return cannot_load("memfd_create");
   gw_status status = open_memory_file(file, library, &out_instance->handle);
   close(file);
   if (status == GW_OK) status = list_symbols(library->data, out_instance);

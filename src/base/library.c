@@ -78,7 +78,7 @@ static gw_status open_ours(gw_library *library, attempts *tried) {
   return GW_OK;
 }
 
-static gw_status open_and_bind(gw_library *library) {
+static gw_status open_library(gw_library *library) {
   attempts tried = {""};
   if (library->choose_files) library->files = library->choose_files();
   const char *chosen = library->setting ? getenv(library->setting) : NULL;
@@ -91,13 +91,16 @@ static gw_status open_and_bind(gw_library *library) {
       if (!try_open(library, *file, &tried) && library->in_cuda_toolkit)
         open_from_toolkit(library, *file, &tried);
   }
+  if (!library->handle && gw_loader_was_short(tried.reasons))
+    return GW_FAIL(GW_OUT_OF_MEMORY, "cannot load the %s (%s). Raise the process's limits",
+                   library->title, tried.reasons);
   if (!library->handle)
     return GW_FAIL(GW_UNAVAILABLE, "cannot load the %s (%s). %s", library->title, tried.reasons,
                    library->cure);
   struct link_map *map = NULL;
   if (dlinfo(library->handle, RTLD_DI_LINKMAP, (void *)&map) == 0) library->path = map->l_name;
   if (library->is_ours && unpacker) library->path = "in the jar"; /* its copy is deleted */
-  return library->bind(library);
+  return GW_OK;
 }
 
 gw_status gw_library_load(gw_library *library) {
@@ -105,7 +108,8 @@ gw_status gw_library_load(gw_library *library) {
   pthread_mutex_lock(&library->lock);
   gw_status status = gw_failure_raise(&library->failure);
   if (status == GW_OK && !library->is_ready) {
-    status = open_and_bind(library);
+    if (!library->handle) status = open_library(library);
+    if (status == GW_OK) status = library->bind(library);
     library->is_ready = status == GW_OK;
     if (status == GW_UNAVAILABLE) gw_failure_keep(&library->failure, status); /* others may pass */
   }

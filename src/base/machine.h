@@ -2,13 +2,23 @@
 #ifndef GW_BASE_MACHINE_H
 #define GW_BASE_MACHINE_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "base/error.h"
+#include "base/sha256.h"
 
-/* At least 1, and at most GANGWAY_THREADS where that is set. Read once. */
+/* The machine is measured once. That fails only while the process is short of memory or
+ * descriptors, and until then the two below leave the cgroup out. */
+GW_MUST_CHECK gw_status gw_machine_measure(void);
+
+/* At least 1, and at most GANGWAY_THREADS where that is set. */
 unsigned gw_machine_cores(void);
 uint64_t gw_machine_memory(void);
-void gw_machine_model(char *out_model, size_t size);
+
+typedef struct gw_processor {
+  char model[128];
+  gw_sha256 features; /* all that -march=native looks at */
+} gw_processor;
+
+GW_MUST_CHECK gw_status gw_machine_processor(const gw_processor **out_processor);
 
 typedef struct gw_cgroup_limits {
   uint64_t cores, memory_bytes; /* UINT64_MAX where there is no limit */
@@ -16,6 +26,7 @@ typedef struct gw_cgroup_limits {
 
 /* The tightest limits, in cgroup v1 or v2, of the groups that the file `membership` lists and of
  * their ancestors under `root`. */
-gw_cgroup_limits gw_cgroup_read(const char *membership, const char *root);
+GW_MUST_CHECK gw_status gw_cgroup_read(const char *membership, const char *root,
+                                       gw_cgroup_limits *out_limits);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/blob.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -62,7 +63,10 @@ bool gw_sources_resolve(const char *folder, const char *name, char out_path[PATH
 
 static gw_status look_in(walk *self, const char *folder, const char *name) {
   char path[PATH_MAX];
-  if (!gw_sources_resolve(folder, name, path)) return GW_OK;
+  errno = 0;
+  if (!gw_sources_resolve(folder, name, path))
+    return gw_is_shortage(errno) ? GW_FAIL(GW_OUT_OF_MEMORY, "out of host memory to find %s", name)
+                                 : GW_OK;
   found_file **link = &self->found;
   for (; *link; link = &(*link)->next)
     if (strcmp((*link)->path, path) == 0) return GW_OK;

@@ -41,24 +41,35 @@ const char *gw_search_path(void) {
   return path ? path : "/usr/local/bin:/usr/bin:/bin";
 }
 
+/* Needs no descriptor, for want of which the workspace may have failed. */
+static void remove_nest(const char *root, char *path) {
+  while (strlen(path) > strlen(root)) {
+    *strrchr(path, '/') = '\0';
+    remove(path);
+  }
+}
+
+/* Gives 0 or an errno. */
+static int open_nest(gw_workspace *workspace) {
+  char path[PATH_MAX + sizeof NEST];
+  snprintf(path, sizeof path, "%s%s", workspace->root, NEST);
+  int error = gw_create_parents(AT_FDCWD, path);
+  workspace->folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (workspace->folder >= 0) return 0;
+  if (!error) error = errno;
+  remove_nest(workspace->root, path);
+  return error;
+}
+
 gw_status gw_workspace_create(gw_workspace *out_workspace) {
   const char *chosen = getenv("TMPDIR");
   const char *parent = chosen && *chosen == '/' ? chosen : "/tmp";
   snprintf(out_workspace->root, PATH_MAX, "%s/gangway-XXXXXX", parent);
-  bool created = mkdtemp(out_workspace->root) != NULL;
-  if (created) {
-    char path[PATH_MAX + sizeof NEST];
-    snprintf(path, sizeof path, "%s%s", out_workspace->root, NEST);
-    gw_create_parents(AT_FDCWD, path);
-    out_workspace->folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (out_workspace->folder >= 0) return GW_OK;
-  }
-  int error = errno;
-  if (created) gw_workspace_remove(out_workspace);
-  return GW_FAIL_CODE(GW_IO_ERROR, error,
-                      "cannot create a folder for the compiler in %s: %s; set TMPDIR to a "
-                      "writable folder",
-                      parent, strerror(error));
+  int error = mkdtemp(out_workspace->root) ? open_nest(out_workspace) : errno;
+  if (!error) return GW_OK;
+  return GW_FAIL_CODE(GW_IO_ERROR, error, "cannot create a folder for the compiler in %s: %s%s",
+                      parent, strerror(error),
+                      gw_is_shortage(error) ? "" : "; set TMPDIR to a writable folder");
 }
 
 static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk) {
@@ -66,9 +77,10 @@ static int remove_entry(const char *path, const struct stat *info, int type, str
   return 0;
 }
 
+/* The descriptor that this closes may be the only one to be had. */
 void gw_workspace_remove(gw_workspace *workspace) {
-  if (workspace->folder >= 0) close(workspace->folder);
-  nftw(workspace->root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+  close(workspace->folder);
+  nftw(workspace->root, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
 }
 
 gw_status gw_workspace_write(const gw_workspace *workspace, const char *name, const char *text) {
@@ -79,7 +91,8 @@ gw_status gw_workspace_write(const gw_workspace *workspace, const char *name, co
                    "a source or header given as text needs a relative name with at most %d "
                    "\"../\", not \"%s\"",
                    NEST_DEPTH, name);
-  gw_create_parents(workspace->folder, name);
+  int error = gw_create_parents(workspace->folder, name);
+  if (error) return GW_FAIL_CODE(GW_IO_ERROR, error, "cannot create %s: %s", name, strerror(error));
   return gw_blob_write(workspace->folder, name, text, strlen(text));
 }
 

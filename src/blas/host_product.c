@@ -262,9 +262,10 @@ static gw_status compute(plan *self, gw_scope scope) {
 static gw_status compute_in_scope(plan *self) {
   gw_scope scope;
   GW_TRY(gw_scope_create(gw_device_scope(self->device), &scope));
-  gw_status status = compute(self, scope);
+  gw_failure failure = {0};
+  gw_failure_keep(&failure, compute(self, scope));
   gw_scope_close(scope);
-  return status;
+  return gw_failure_take(&failure);
 }
 
 gw_status gw_multiply_from_host(const gw_blas *blas, gw_product product) {

@@ -160,8 +160,8 @@ gw_status gw_cu_context_destroy(gw_cu_context_id id) {
   gw_cu_context context;
   GW_TRY(gw_cu_context_find(id, &context));
   gw_status status = gw_cu_wait_for_all();
-  if (gw_resource_close(id, &CREATED) != GW_OK) return GW_CU_RECODE(GW_CU_INVALID_CONTEXT);
-  return status == GW_DEVICE_LOST ? GW_OK : status;
+  if (status != GW_DEVICE_LOST) GW_TRY(status);
+  return gw_resource_close(id, &CREATED) == GW_OK ? GW_OK : GW_CU_RECODE(GW_CU_INVALID_CONTEXT);
 }
 
 gw_status gw_cu_primary_retain(gw_device *device) {
@@ -178,7 +178,9 @@ gw_status gw_cu_primary_release(gw_device *device) {
     if (!retains)
       return GW_CU_REFUSE(GW_CU_INVALID_CONTEXT, "the primary context has not been retained");
   } while (!atomic_compare_exchange_weak(&self->retains, &retains, retains - 1));
-  return retains > 1 || self->is_used_by_runtime ? GW_OK : gw_cu_primary_reset(device);
+  gw_status status = retains > 1 || self->is_used_by_runtime ? GW_OK : gw_cu_primary_reset(device);
+  if (status != GW_OK && self->scope) self->retains++;
+  return status;
 }
 
 void gw_cu_context_used_by_runtime(gw_cu_context_id id) {
@@ -187,10 +189,10 @@ void gw_cu_context_used_by_runtime(gw_cu_context_id id) {
 
 gw_status gw_cu_primary_reset(gw_device *device) {
   GW_TRY(gw_cu_refuse_in_callback());
-  gw_scope scope = {atomic_exchange(&primary_of(device)->scope, 0)};
-  if (!scope.id) return GW_OK;
+  if (!primary_of(device)->scope) return GW_OK;
   gw_status status = gw_cu_wait_for_all();
-  gw_scope_close(scope);
+  if (status != GW_DEVICE_LOST) GW_TRY(status);
+  gw_scope_close((gw_scope){atomic_exchange(&primary_of(device)->scope, 0)});
   return status == GW_OK ? gw_memory_trim(device) : status;
 }
 

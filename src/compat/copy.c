@@ -29,11 +29,11 @@ typedef struct located {
 } located;
 
 /* A bare host address has no known size, but a copy must not run into pages that would fault. A
- * sandbox that forbids the second test leaves it to the first. */
+ * sandbox that forbids one test leaves it to the other. */
 static bool is_mapped(uint64_t address, uint64_t bytes) {
   uint64_t in_page = address % (uint64_t)getpagesize();
   if (!gw_range_fits(address, bytes, UINT64_MAX) ||
-      msync(gw_pointer(address - in_page), in_page + bytes, MS_ASYNC) != 0)
+      (msync(gw_pointer(address - in_page), in_page + bytes, MS_ASYNC) != 0 && errno == ENOMEM))
     return false;
   char ends[2];
   struct iovec here = {ends, sizeof ends};

@@ -24,11 +24,13 @@ static gw_status count_devices(int *out_count) {
 }
 
 static gw_status describe(int ordinal, gw_device_info *out_info) {
+  const gw_processor *processor = NULL;
+  GW_TRY(gw_machine_processor(&processor));
   *out_info = (gw_device_info){.name = "cpu",
                                .kind = GW_DEVICE_CPU,
                                .processors = (int)gw_machine_cores(),
                                .memory_bytes = gw_machine_memory()};
-  gw_machine_model(out_info->model, sizeof out_info->model);
+  memcpy(out_info->model, processor->model, sizeof processor->model);
   return GW_OK;
 }
 

@@ -12,11 +12,13 @@
 
 static gw_status count_devices(int *out_count) {
   GW_TRY(gw_library_load(&gw_cuda_driver_library));
-  if (GW_CUDA(Init, 0) != GW_OK || GW_CUDA(DeviceGetCount, out_count) != GW_OK)
-    return GW_FAIL_CODE(GW_UNAVAILABLE, gw_error_code(),
+  gw_status status = GW_CUDA(Init, 0);
+  if (status != GW_OK)
+    return GW_FAIL_CODE(status == GW_OUT_OF_MEMORY ? status : GW_UNAVAILABLE, gw_error_code(),
                         "%s. Check that nvidia-smi lists a GPU and that CUDA_VISIBLE_DEVICES does "
                         "not hide it; a driver update needs a reboot.",
                         gw_error_message());
+  GW_TRY(GW_CUDA(DeviceGetCount, out_count));
   if (*out_count > GW_MOST_GPUS) *out_count = GW_MOST_GPUS;
   return GW_OK;
 }

@@ -38,8 +38,7 @@ gw_status gw_cuda_enter(int ordinal, bool *out_must_leave) {
   CUcontext current = NULL;
   *out_must_leave = false;
   GW_TRY(gw_cuda_context(ordinal, &wanted));
-  GW_TRY(GW_CUDA(CtxGetCurrent, &current));
-  if (current == wanted) return GW_OK;
+  if (gw_driver.CtxGetCurrent(&current) == CUDA_SUCCESS && current == wanted) return GW_OK;
   GW_TRY(GW_CUDA(CtxPushCurrent, wanted));
   *out_must_leave = true;
   return GW_OK;

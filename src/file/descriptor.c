@@ -80,7 +80,8 @@ int gw_descriptor_close(gw_descriptor *file) {
   if (file->direct_fd >= 0) close(file->direct_fd);
   pthread_mutex_destroy(&file->append_turn);
   pthread_mutex_destroy(&file->lock);
-  return close_fd(file->fd);
+  int error = close_fd(file->fd);
+  return file->was_sent ? 0 : error;
 }
 
 /* Names the file that is open, whatever has become of its path. */
@@ -96,12 +97,14 @@ static fd_link link_to(const gw_descriptor *file) {
 
 int gw_descriptor_direct(gw_descriptor *file) {
   pthread_mutex_lock(&file->lock);
-  if (!file->has_tried_direct && file->is_regular)
+  if (!file->has_tried_direct && file->is_regular) {
     file->direct_fd =
         open_path(link_to(file).path, (fcntl(file->fd, F_GETFL) & O_ACCMODE) | O_DIRECT, 0);
-  file->has_tried_direct = true;
+    file->has_tried_direct = file->direct_fd >= 0 || !gw_is_shortage(errno);
+  }
+  int fd = file->direct_fd;
   pthread_mutex_unlock(&file->lock);
-  return file->direct_fd;
+  return fd;
 }
 
 bool gw_descriptor_is_local(const gw_descriptor *file) {
@@ -122,36 +125,42 @@ gw_status gw_descriptor_truncate(const gw_descriptor *file, uint64_t bytes) {
   return TEMP_FAILURE_RETRY(ftruncate(file->fd, (off_t)bytes)) == 0 ? GW_OK : GW_FAIL_ERRNO(errno);
 }
 
-gw_status gw_descriptor_send(const gw_descriptor *file) {
-  int twin = gw_descriptor_is_local(file) ? -1 : fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
-  int error = twin < 0 ? 0 : close_fd(twin);
-  return error ? GW_FAIL_ERRNO(error) : GW_OK;
-}
-
 /* EINVAL comes from a device or a folder that has nothing to flush. */
 static int flush_fd(int fd) {
   return TEMP_FAILURE_RETRY(fsync(fd)) == 0 || errno == EINVAL ? 0 : errno;
 }
 
-/* A new file is lost in a crash unless its folder is flushed too. One that we may not read cannot
- * be. */
-static int flush_name(const gw_descriptor *file) {
-  char path[PATH_MAX];
-  if (!realpath(link_to(file).path, path)) return 0;
-  int folder = open_path(dirname(path), O_RDONLY | O_DIRECTORY, 0);
-  if (folder < 0) return 0;
-  int error = flush_fd(folder);
-  close(folder);
-  return error;
+static int close_twin(int fd) {
+  int twin = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+  return twin < 0 ? flush_fd(fd) : close_fd(twin);
 }
 
-/* Linux reports lost data once, and then calls the pages clean. So a failure here is for good. */
+gw_status gw_descriptor_send(gw_descriptor *file) {
+  int error = gw_descriptor_is_local(file) ? 0 : close_twin(file->fd);
+  file->was_sent = !error;
+  return error ? GW_FAIL_ERRNO(error) : GW_OK;
+}
+
+/* A new file is lost in a crash unless its folder is flushed too. One that we may not read cannot
+ * be. */
+static int flush_name(gw_descriptor *file) {
+  char path[PATH_MAX];
+  int folder =
+      realpath(link_to(file).path, path) ? open_path(dirname(path), O_RDONLY | O_DIRECTORY, 0) : -1;
+  if (folder < 0 && gw_is_shortage(errno)) return errno;
+  file->has_flushed_name = true;
+  if (folder < 0) return 0;
+  file->flush_error = flush_fd(folder);
+  close(folder);
+  return file->flush_error;
+}
+
+/* Linux reports lost data once, and then calls the pages clean. So a failure of fsync is for good.
+ */
 gw_status gw_descriptor_flush(gw_descriptor *file) {
   pthread_mutex_lock(&file->lock);
   if (!file->flush_error) file->flush_error = flush_fd(file->fd);
-  if (!file->flush_error && !file->has_flushed_name) file->flush_error = flush_name(file);
-  file->has_flushed_name = true;
-  int error = file->flush_error;
+  int error = file->flush_error || file->has_flushed_name ? file->flush_error : flush_name(file);
   pthread_mutex_unlock(&file->lock);
   return error ? GW_FAIL_ERRNO(error) : GW_OK;
 }

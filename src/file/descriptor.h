@@ -23,6 +23,7 @@ typedef struct gw_descriptor {
   ino_t inode;
   uint64_t bytes_at_open, written_at;
   bool is_for_one_call;
+  atomic_bool was_sent; /* see gw_descriptor_send */
   pthread_mutex_t append_turn;
 
   pthread_mutex_t lock; /* guards the rest */
@@ -50,8 +51,9 @@ bool gw_descriptor_is_local(const gw_descriptor *file);
 
 GW_MUST_CHECK gw_status gw_descriptor_size(const gw_descriptor *file, uint64_t *out_bytes);
 GW_MUST_CHECK gw_status gw_descriptor_truncate(const gw_descriptor *file, uint64_t bytes);
-/* Learns now of the failures that a network file system would report only on closing. */
-GW_MUST_CHECK gw_status gw_descriptor_send(const gw_descriptor *file);
+/* Learns now of the failures that a network file system would report only on closing, which
+ * then has nothing to report. */
+GW_MUST_CHECK gw_status gw_descriptor_send(gw_descriptor *file);
 GW_MUST_CHECK gw_status gw_descriptor_flush(gw_descriptor *file);
 
 /* Reads for GW_UPLOAD, or writes, all the bytes, however many calls that takes. */

@@ -46,19 +46,23 @@ gw_library gw_cufile_library = {
 
 /* libcufile logs to the working folder, and only this variable stops it in every case. The driver
  * stays open, as another library in the process may be using it. */
-static bool driver_is_open;
-
-static void open_driver(void) {
-  if (gw_library_load(&gw_cufile_library) != GW_OK) return;
-  setenv("CUFILE_LOGFILE_PATH", "/dev/null", false);
-  CUfileOpError result = cufile.DriverOpen().err;
-  driver_is_open = result == CU_FILE_SUCCESS || result == CU_FILE_DRIVER_ALREADY_OPEN;
+static bool open_driver(void) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  static atomic_bool is_open;
+  static bool has_tried;
+  if (is_open || gw_library_load(&gw_cufile_library) != GW_OK) return is_open;
+  pthread_mutex_lock(&lock);
+  if (!has_tried && setenv("CUFILE_LOGFILE_PATH", "/dev/null", false) == 0) {
+    CUfileOpError result = cufile.DriverOpen().err;
+    is_open = result == CU_FILE_SUCCESS || result == CU_FILE_DRIVER_ALREADY_OPEN;
+    has_tried = true;
+  }
+  pthread_mutex_unlock(&lock);
+  return is_open;
 }
 
 static bool is_registered(gw_descriptor *file) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, open_driver);
-  int fd = driver_is_open ? gw_descriptor_direct(file) : -1;
+  int fd = open_driver() ? gw_descriptor_direct(file) : -1;
   pthread_mutex_lock(&file->lock);
   CUfileDescr_t description = {.type = CU_FILE_HANDLE_TYPE_OPAQUE_FD, .handle.fd = fd};
   CUfileHandle_t handle = NULL;

@@ -1,5 +1,6 @@
 #include "jni/bridge.h"
 
+#include "base/thread_slot.h"
 #include "jni/loader.h"
 #include "runtime/discovery.h"
 
@@ -9,6 +10,22 @@
 JNIEnv *gw_jni_env(void) {
   void *env = NULL;
   return (*gw_loader.vm)->GetEnv(gw_loader.vm, &env, JNI_VERSION_10) == JNI_OK ? env : NULL;
+}
+
+static void detach(void *env) {
+  (*gw_loader.vm)->DetachCurrentThread(gw_loader.vm);
+}
+
+JNIEnv *gw_jni_attach(const char *thread_name) {
+  static gw_thread_slot attachment = {.end = detach};
+  void *env = gw_jni_env();
+  if (env) return env;
+  JavaVMAttachArgs arguments = {JNI_VERSION_10, (char *)thread_name, NULL};
+  if ((*gw_loader.vm)->AttachCurrentThreadAsDaemon(gw_loader.vm, &env, &arguments) != JNI_OK)
+    return NULL;
+  if (gw_thread_slot_set(&attachment, env)) return env;
+  detach(env);
+  return NULL;
 }
 
 bool gw_jni_check(JNIEnv *env, gw_status status) {

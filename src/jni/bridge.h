@@ -22,6 +22,10 @@ typedef struct gw_jni_table {
 /* This thread's, or NULL if it is not attached. Copy and blocking workers are attached. */
 JNIEnv *gw_jni_env(void);
 
+/* The same, after attaching the thread if need be. It stays so until it ends, since attaching costs
+ * far more than a callback. NULL if the JVM has no room for it, or has shut down. */
+JNIEnv *gw_jni_attach(const char *thread_name);
+
 /* True for GW_OK. Otherwise throws the status's exception, unless one is pending already. */
 bool gw_jni_check(JNIEnv *env, gw_status status);
 

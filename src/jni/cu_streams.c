@@ -68,33 +68,9 @@ typedef struct java_callback {
   jmethodID accept;
 } java_callback;
 
-static pthread_key_t detach_key;
-static pthread_once_t detach_key_once = PTHREAD_ONCE_INIT;
-static bool has_detach_key;
-
-static void detach(void *unused) {
-  (*gw_loader.vm)->DetachCurrentThread(gw_loader.vm);
-}
-
-static void create_detach_key(void) {
-  has_detach_key = pthread_key_create(&detach_key, detach) == 0;
-}
-
-/* The driver's thread stays attached until it ends: attaching costs far more than a callback. */
-static JNIEnv *attached_env(void) {
-  void *env = gw_jni_env();
-  if (env) return env;
-  JavaVMAttachArgs arguments = {JNI_VERSION_10, "gangway-callbacks", NULL};
-  if ((*gw_loader.vm)->AttachCurrentThreadAsDaemon(gw_loader.vm, &env, &arguments) != JNI_OK)
-    return NULL;
-  pthread_once(&detach_key_once, create_detach_key);
-  if (has_detach_key) pthread_setspecific(detach_key, env);
-  return env;
-}
-
 static void run_in_java(gw_cu_callback *callback, int result) {
   java_callback *self = (java_callback *)callback;
-  JNIEnv *env = attached_env(); /* there is none once the JVM has shut down */
+  JNIEnv *env = gw_jni_attach("gangway-callbacks"); /* there is none once the JVM has shut down */
   if (env) {
     (*env)->CallVoidMethod(env, self->consumer, self->accept, result);
     if ((*env)->ExceptionCheck(env)) (*env)->ExceptionDescribe(env);

@@ -209,33 +209,11 @@ static void copy(JNIEnv *env, jclass class, jlong system, jlong range, jint rout
                                             : copy_host(&self, transfer, operand, (unsigned)flags));
 }
 
-static pthread_key_t attachment_key;
-static pthread_once_t attachment_once = PTHREAD_ONCE_INIT;
-static bool has_attachment_key;
-
-static void detach(void *env) {
-  (*gw_loader.vm)->DetachCurrentThread(gw_loader.vm);
-}
-
-static void create_attachment_key(void) {
-  has_attachment_key = pthread_key_create(&attachment_key, detach) == 0;
-}
-
-/* A rank's thread joins the JVM for its first callback, and leaves when it ends. */
-static JNIEnv *attached_env(void) {
-  void *env = gw_jni_env();
-  pthread_once(&attachment_once, create_attachment_key);
-  if (env || !has_attachment_key) return env;
-  JavaVMAttachArgs arguments = {JNI_VERSION_10, "gangway-dpu", NULL};
-  if ((*gw_loader.vm)->AttachCurrentThreadAsDaemon(gw_loader.vm, &env, &arguments) != JNI_OK)
-    return NULL;
-  pthread_setspecific(attachment_key, env);
-  return env;
-}
+static const char RANK_THREAD[] = "gangway-dpu";
 
 /* The object is an IntUnaryOperator, which keeps what it caught and gives a code for it, or 0. */
 static gw_status call_java(void *callback, gw_dpu_set set, int index) {
-  JNIEnv *env = attached_env();
+  JNIEnv *env = gw_jni_attach(RANK_THREAD);
   if (!env)
     return GW_FAIL(GW_OUT_OF_MEMORY, "system error: the JVM has no room for a rank's thread");
   jmethodID apply = method_of(env, callback, "applyAsInt", "(I)I");
@@ -246,7 +224,7 @@ static gw_status call_java(void *callback, gw_dpu_set set, int index) {
 }
 
 static void release_java(void *callback) {
-  JNIEnv *env = attached_env();
+  JNIEnv *env = gw_jni_attach(RANK_THREAD);
   if (env) (*env)->DeleteGlobalRef(env, callback);
 }
 

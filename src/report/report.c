@@ -1,12 +1,10 @@
 /* What `java -jar gangway.jar` prints. It knows of every layer's libraries, so it sits above them.
  */
+#include "base/blob.h"
 #include "blas/vendor.h"
 #include "cuda/libraries.h"
 #include "file/gpudirect.h"
 #include "runtime/discovery.h"
-
-#include <stdio.h>
-#include <stdlib.h>
 
 static gw_library *const LIBRARIES[] = {
 #if GW_WITH_CUDA
@@ -64,19 +62,18 @@ static void print_libraries(FILE *out) {
   }
 }
 
+static gw_status print_report(const void *unused, FILE *out) {
+  fprintf(out, "Gangway %s\n\n", gw_version());
+  print_devices(out);
+  fputs("\n", out);
+  print_libraries(out);
+  return GW_OK;
+}
+
 gw_status gw_report(char **out_text) {
   GW_REQUIRE(out_text);
-  size_t size = 0;
-  *out_text = NULL;
-  FILE *out = open_memstream(out_text, &size);
-  if (out) {
-    fprintf(out, "Gangway %s\n\n", gw_version());
-    print_devices(out);
-    fputs("\n", out);
-    print_libraries(out);
-    if (fclose(out) == 0 && *out_text) return GW_OK;
-  }
-  free(*out_text);
-  *out_text = NULL;
-  return GW_FAIL(GW_OUT_OF_MEMORY, "out of host memory for the report");
+  gw_blob text;
+  gw_status status = gw_blob_print(print_report, NULL, &text);
+  *out_text = text.data;
+  return status;
 }

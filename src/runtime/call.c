@@ -50,8 +50,7 @@ gw_status gw_call_begin(gw_call *call, gw_stream stream, gw_call_kind kind) {
   return GW_OK;
 }
 
-gw_status gw_call_end(gw_call *call, gw_status status) {
-  if (call->is_recorded) status = gw_recording_adopt(call, status);
+static void let_go(gw_call *call) {
   if (takes_turns(call)) gw_stream_end_turn(call->stream);
   /* Before the releases: one of them may free memory, whose fence must see this work. */
   if (call->kind != GW_CALL_OBSERVES) call->stream->queued++;
@@ -64,7 +63,14 @@ gw_status gw_call_end(gw_call *call, gw_status status) {
   if (call->held != call->inline_held) free((void *)call->held);
   gw_handle_release(&call->stream->resource.object);
   gw_device_leave(call->visit);
-  return status;
+}
+
+gw_status gw_call_end(gw_call *call, gw_status status) {
+  if (call->is_recorded) status = gw_recording_adopt(call, status);
+  gw_failure cause = {0}; /* letting go may fail too, and must not hide it */
+  if (status != GW_OK) gw_failure_keep(&cause, status);
+  let_go(call);
+  return status == GW_OK ? GW_OK : gw_failure_take(&cause);
 }
 
 gw_status gw_call_aside(gw_device *device, gw_status (*work)(gw_call *, void *), void *context) {

@@ -31,7 +31,9 @@ static device_name preference;
 static gw_status create_devices(family *self) {
   int count = 0;
   GW_TRY(gw_failure_raise(&self->absence));
-  GW_TRY(gw_failure_keep(&self->absence, self->backend->count(&count)));
+  GW_TRY(gw_machine_measure());
+  gw_status status = self->backend->count(&count);
+  GW_TRY(status == GW_UNAVAILABLE ? gw_failure_keep(&self->absence, status) : status);
   if (count == 0)
     return gw_failure_keep(&self->absence, GW_FAIL(GW_UNAVAILABLE, "the driver lists no GPU."));
   if (!self->devices) self->devices = gw_calloc((size_t)count, sizeof *self->devices);
@@ -64,10 +66,8 @@ gw_status gw_host_scratch_take(uint64_t bytes, gw_block **out_block) {
   return gw_pool_take(&host_scratch, bytes, (gw_stream){0}, out_block);
 }
 
-gw_status gw_host_scratch_trim(void) {
-  GW_TRY(find(&cpus));
-  gw_pool_trim(&host_scratch);
-  return GW_OK;
+void gw_host_scratch_trim(void) {
+  if (cpus.is_found) gw_pool_trim(&host_scratch);
 }
 
 gw_status gw_gpu_count(int *out_count) {
@@ -151,8 +151,7 @@ gw_status gw_device_best(gw_device **out_device) {
   }
   gw_status status = find(&gpus);
   if (status == GW_OK) return gw_gpu_device(0, out_device);
-  if (gw_failure_happened(&gpus.absence) && !gw_gpu_is_present(""))
-    return gw_cpu_device(out_device);
+  if (!gw_gpu_is_present("")) return status == GW_UNAVAILABLE ? gw_cpu_device(out_device) : status;
   return GW_FAIL_CODE(GW_UNAVAILABLE, gw_error_code(),
                       "this machine has an NVIDIA GPU, but %s To run on the CPU instead, set "
                       "GANGWAY_DEVICE=cpu.",

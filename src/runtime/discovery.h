@@ -16,6 +16,6 @@ bool gw_cpu_is_chosen(void);
 
 /* Pageable scratch for work on the host. No device's limit applies to it. */
 GW_MUST_CHECK gw_status gw_host_scratch_take(uint64_t bytes, gw_block **out_block);
-GW_MUST_CHECK gw_status gw_host_scratch_trim(void);
+void gw_host_scratch_trim(void);
 
 #endif

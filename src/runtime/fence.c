@@ -12,6 +12,9 @@ struct gw_fence {
   void *event;
 };
 
+/* Stands for work that could be neither marked nor waited for. It never passes. */
+static gw_fence unknown;
+
 static gw_status mark(gw_stream_state *stream, gw_fence **fence) {
   bool is_done = stream->settled == stream->queued;
   if (!is_done) GW_TRY(gw_stream_poll(stream, &is_done));
@@ -28,11 +31,7 @@ static gw_status mark(gw_stream_state *stream, gw_fence **fence) {
 static gw_fence *fence_or_wait(gw_device *device, gw_fence *fence, gw_status marked) {
   if (marked == GW_OK) return fence;
   gw_fence_destroy(fence);
-  gw_visit visit;
-  gw_device_enter(device, &visit);
-  device->backend->wait(); /* fails only on a lost device, which runs nothing */
-  gw_device_leave(visit);
-  return NULL;
+  return gw_device_wait(device) == GW_OK ? NULL : &unknown;
 }
 
 gw_fence *gw_fence_create_on(gw_stream_state *stream) {
@@ -54,7 +53,7 @@ gw_fence *gw_fence_create(gw_device *device) {
 }
 
 bool gw_fence_has_passed(gw_fence *fence, gw_stream ordered_after) {
-  bool is_done = true;
+  bool is_done = fence != &unknown;
   for (; fence && is_done; fence = fence->next)
     if (fence->stream_id != ordered_after.id &&
         fence->backend->event_poll(fence->event, &is_done) != GW_OK)
@@ -63,11 +62,11 @@ bool gw_fence_has_passed(gw_fence *fence, gw_stream ordered_after) {
 }
 
 void gw_fence_wait(gw_fence *fence) {
-  for (; fence; fence = fence->next) fence->backend->event_wait(fence->event);
+  for (; fence && fence != &unknown; fence = fence->next) fence->backend->event_wait(fence->event);
 }
 
 void gw_fence_destroy(gw_fence *fence) {
-  while (fence) {
+  while (fence && fence != &unknown) {
     gw_fence *next = fence->next;
     if (fence->event) fence->backend->event_destroy(fence->event);
     free(fence);

@@ -36,7 +36,7 @@ gw_status gw_memory_set_limit(gw_device *device, uint64_t bytes) {
 
 gw_status gw_memory_trim(gw_device *device) {
   GW_REQUIRE(device);
-  GW_TRY(gw_host_scratch_trim());
+  gw_host_scratch_trim();
   gw_visit visit;
   gw_status status = gw_device_enter(device, &visit);
   if (status == GW_OK) {

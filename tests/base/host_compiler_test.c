@@ -4,8 +4,12 @@
 #include "base/host_compiler.h"
 #include "base/instance.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static gw_host_build build_of(const gw_text_file *files, size_t count) {
   return (gw_host_build){.sources = {.files = files, .file_count = count}, .unit_count = count};
@@ -116,6 +120,23 @@ static void failures_name_their_cause(void **state) {
   unsetenv("GANGWAY_CC");
 }
 
+static void a_lack_of_descriptors_is_named_and_leaves_no_folder(void **state) {
+  gw_host_build build = build_of(&(gw_text_file){"a.c", "int value = 1;"}, 1);
+  struct rlimit usual;
+  int lowest_free = dup(0);
+  assert_int_equal(close(lowest_free) | getrlimit(RLIMIT_NOFILE, &usual), 0);
+  setenv("TMPDIR", *state, 1);
+  for (rlim_t spare = 0; spare < 2; spare++) {
+    gw_blob library;
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){(rlim_t)lowest_free + spare, usual.rlim_max});
+    gw_status status = gw_host_compile(&build, &library, NULL);
+    setrlimit(RLIMIT_NOFILE, &usual);
+    assert_fails(status, GW_IO_ERROR, strerror(EMFILE));
+  }
+  unsetenv("TMPDIR");
+  assert_int_equal(rmdir(*state) | mkdir(*state, 0700), 0);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       CACHE_TEST(each_load_has_its_own_globals),
@@ -124,6 +145,7 @@ int main(void) {
       CACHE_TEST(preprocessed_text_can_be_rewritten),
       CACHE_TEST(warnings_survive_the_cache),
       CACHE_TEST(failures_name_their_cause),
+      CACHE_TEST(a_lack_of_descriptors_is_named_and_leaves_no_folder),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -11,7 +11,9 @@ static gw_cgroup_limits limits_under(const char *root, const char *membership) {
   char path[PATH_MAX];
   write_text(root, "membership", membership);
   snprintf(path, sizeof path, "%s/membership", root);
-  return gw_cgroup_read(path, root);
+  gw_cgroup_limits limits;
+  assert_ok(gw_cgroup_read(path, root, &limits));
+  return limits;
 }
 
 static void v2_takes_the_tightest_ancestor(void **state) {

@@ -4,10 +4,10 @@
 #include "base/list.h"
 #include "base/numbers.h"
 #include "base/symbols.h"
+#include "base/thread_slot.h"
 #include "cpu/program/crew.h"
 
 #include <limits.h>
-#include <pthread.h>
 #include <setjmp.h>
 #include <stdlib.h>
 
@@ -18,21 +18,12 @@ typedef struct runner {
   jmp_buf way_out; /* of the plain loops */
 } runner;
 
-static pthread_key_t shared_key;
-static pthread_once_t shared_key_once = PTHREAD_ONCE_INIT;
-static bool has_shared_key;
-
-static void create_shared_key(void) {
-  has_shared_key = pthread_key_create(&shared_key, free) == 0;
-}
-
 static gw_status find_dynamic_shared(void **out_memory) {
-  pthread_once(&shared_key_once, create_shared_key);
-  *out_memory = has_shared_key ? pthread_getspecific(shared_key) : NULL;
+  static gw_thread_slot kept = {.end = free};
+  *out_memory = gw_thread_slot_get(&kept);
   if (*out_memory) return GW_OK;
   *out_memory = aligned_alloc(GW_KIB, GW_MOST_SHARED_BYTES);
-  if (*out_memory && has_shared_key && pthread_setspecific(shared_key, *out_memory) == 0)
-    return GW_OK;
+  if (*out_memory && gw_thread_slot_set(&kept, *out_memory)) return GW_OK;
   free(*out_memory);
   return GW_FAIL(GW_OUT_OF_MEMORY, "out of host memory for a block's shared memory");
 }

@@ -30,8 +30,9 @@ static gw_status bind_nvrtc(gw_library *library) {
   char builtins[PATH_MAX];
   snprintf(builtins, sizeof builtins, "%.*slibnvrtc-builtins.so.%d.%d",
            gw_folder_length(library->path), library->path, major, minor);
-  dlopen(builtins, RTLD_LAZY | RTLD_LOCAL);
-  return GW_OK;
+  const char *reason = dlopen(builtins, RTLD_LAZY | RTLD_LOCAL) ? "" : dlerror();
+  if (!gw_loader_was_short(reason)) return GW_OK;
+  return GW_FAIL(GW_OUT_OF_MEMORY, "cannot load the %s (%s)", library->title, reason);
 }
 
 static const char *const *nvrtc_files(void) {

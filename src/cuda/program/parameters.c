@@ -45,10 +45,10 @@ static const char *parameter_list(char *declaration) {
 }
 
 /* A mangled symbol has the types, which serve for overloads and templates too. */
-static void add_question(gw_command *questions, const char *symbol) {
-  char *declaration = strncmp(symbol, "_Z", 2) == 0 && gw_library_load(&demangler) == GW_OK
-                          ? demangle(symbol, NULL, NULL, NULL)
-                          : NULL;
+static gw_status add_question(gw_command *questions, const char *symbol) {
+  gw_status status = strncmp(symbol, "_Z", 2) == 0 ? gw_library_load(&demangler) : GW_UNAVAILABLE;
+  if (status != GW_UNAVAILABLE) GW_TRY(status); /* the cache would keep the poorer answer */
+  char *declaration = status == GW_OK ? demangle(symbol, NULL, NULL, NULL) : NULL;
   if (declaration) {
     gw_command_add(questions, "__gw_probe<__gw::signature<void%s>>", parameter_list(declaration));
   } else {
@@ -56,6 +56,8 @@ static void add_question(gw_command *questions, const char *symbol) {
                    gw_symbol_name(symbol).text);
   }
   free(declaration);
+  if (!questions->out_of_memory) return GW_OK;
+  return GW_FAIL(GW_OUT_OF_MEMORY, "out of host memory for the kernels' types");
 }
 
 /* Each code stands as "Ly<number>E". The answer counts only if its sizes are those of the PTX. */
@@ -101,16 +103,14 @@ static gw_status find_types(const gw_compilation *job, const gw_blob *list) {
       (gw_listed_kernel **)gw_calloc(gw_kernel_list_count(list), sizeof(gw_listed_kernel *));
   if (!kernels) return GW_OUT_OF_MEMORY;
   gw_command questions = {0};
+  gw_status status = GW_OK;
   GW_EACH_KERNEL (kernel, list) {
     kernels[questions.count] = kernel;
-    if (kernel->parameter_count) add_question(&questions, gw_listed_symbol(kernel));
+    if (status == GW_OK && kernel->parameter_count)
+      status = add_question(&questions, gw_listed_symbol(kernel));
   }
-  gw_status status = GW_OK;
-  if (questions.out_of_memory) {
-    status = GW_FAIL(GW_OUT_OF_MEMORY, "out of host memory for the kernels' types");
-  } else if (questions.count) {
+  if (status == GW_OK && questions.count)
     status = ask(*job, questions.words, kernels, questions.count);
-  }
   gw_command_free(&questions);
   free((void *)kernels);
   return status;

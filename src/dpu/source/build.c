@@ -45,7 +45,8 @@ static gw_status add_source(request *self, const char *path) {
   }
   char folder[PATH_MAX] = "";
   if (*path != '/' && !getcwd(folder, sizeof folder))
-    return GW_FAIL_CODE(GW_IO_ERROR, errno, "system error: the current folder is gone");
+    return GW_FAIL_CODE(GW_IO_ERROR, errno, "system error: cannot find the current folder: %s",
+                        strerror(errno));
   if (strpbrk(path, "\"\r\n") || strpbrk(folder, "\"\r\n"))
     return GW_FAIL(GW_INVALID_ARGUMENT,
                    "C cannot include %s, whose path has a quote or a line break; rename it", path);

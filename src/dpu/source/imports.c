@@ -58,9 +58,9 @@ static const char *spell_out(const char *percent, va_list *arguments, char *text
 static void log_format(const char *format, ...) {
   gw_dpu_run *run = gw_dpu_current_run;
   gw_dpu *dpu = run->dpu;
-  if (!run->log) run->log = open_memstream(&dpu->printed.data, &dpu->printed.size);
-  dpu->printed_too_much |= !run->log;
-  if (dpu->printed_too_much) return;
+  if (!run->has_printed) run->log = gw_blob_open(&dpu->printed);
+  run->has_printed = true;
+  if (!run->log || dpu->printed_too_much) return;
   va_list arguments;
   va_start(arguments, format);
   for (const char *percent = NULL; (percent = strchr(format, '%'));) {

@@ -89,8 +89,7 @@ static void enter_main(void *argument) {
 
 static gw_status conclude(gw_dpu_run *run) {
   gw_dpu *dpu = run->dpu;
-  if (run->log && fclose(run->log) != 0)
-    return GW_FAIL(GW_OUT_OF_MEMORY, "out of host memory for a DPU's log");
+  if (run->has_printed) GW_TRY(gw_blob_close(run->log, &dpu->printed));
   if (!dpu->fault.kind && run->runnable) return GW_INTERRUPTED;
   if (!dpu->fault.kind && run->alive)
     gw_dpu_raise_deadlock(dpu, run->alive, run->waits[__builtin_ctz(run->alive)].description);

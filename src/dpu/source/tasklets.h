@@ -16,7 +16,8 @@ typedef struct gw_dpu_run {
   gw_dpu *dpu;
   const gw_dpu_module *module;
   gw_rt_shared *shared;
-  FILE *log;                /* opened by the first printf */
+  FILE *log; /* opened by the first printf */
+  bool has_printed;
   uint32_t alive, runnable; /* a bit for each tasklet */
   struct {
     const void *on;
