@@ -135,3 +135,4 @@ set_property(TEST runtime_self_checks_test APPEND PROPERTY ENVIRONMENT
 gangway_test_on_both(runtime/stream)
 gangway_test_on_both(runtime/threads)
 gangway_test_on_both(runtime/transfer)
+include(faults/faults.cmake)

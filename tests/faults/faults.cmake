@@ -1,0 +1,30 @@
+# The sweep of failures. The linker wraps each call for which these files have a wrapper.
+set(wrappers faults/wrap_files.c faults/wrap_libraries.c faults/wrap_memory.c faults/wrap_process.c)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${wrappers})
+set(wrapped)
+foreach(file ${wrappers})
+  file(READ ${file} text)
+  string(REGEX MATCHALL "\nWRAP(_PLAIN)?\\([a-z_0-9]+" heads "${text}")
+  list(TRANSFORM heads REPLACE "\n.*\\(" "")
+  list(APPEND wrapped ${heads})
+endforeach()
+
+gangway_test(faults/imports)
+add_dependencies(faults_imports_test gangway)
+list(JOIN wrapped "|" choices)
+target_compile_definitions(faults_imports_test PRIVATE WRAPPED_CALLS="${choices}")
+set_property(TEST faults_imports_test PROPERTY ENVIRONMENT LIBRARY=$<TARGET_LINKER_FILE:gangway>)
+
+# Thousands of processes take too long under an emulator or ThreadSanitizer.
+if(CMAKE_CROSSCOMPILING_EMULATOR OR GANGWAY_SANITIZE MATCHES thread)
+  return()
+endif()
+set(scenarios arrays.c blas.c compat.c dpus.c files.c programs.c runtime.c)
+list(TRANSFORM scenarios PREPEND faults/scenarios/)
+gangway_test_on_both(faults/sweep faults/injection.c faults/ledger.c faults/scenario.c faults/trial.c
+                     ${wrappers} ${scenarios} dpu/assembler.c)
+list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
+target_link_options(faults_sweep_test PRIVATE ${wrapped})
+if(GANGWAY_HAS_CUFILE)
+  add_dependencies(faults_sweep_test cufile_double)
+endif()

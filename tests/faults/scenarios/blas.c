@@ -1,0 +1,89 @@
+/* Linear algebra. */
+#include "faults/scenario.h"
+
+#include "gangway/blas_routines.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define FLOATS(...)                                                                                \
+  (float[]) {                                                                                      \
+    __VA_ARGS__                                                                                    \
+  }
+#define ON_A_GPU_TOO (GW_WITH_CUBLAS ? 0 : CPU_ONLY)
+
+static gw_matrix square(const stage *on, const float *values) {
+  return gw_row_major(span_with(on, values, 16), GW_BLAS_FLOAT, 2, 2);
+}
+
+static void products(const stage *on) {
+  gw_blas blas = {.stream = on->stream, .math = GW_MATH_PEDANTIC};
+  gw_matrix a = square(on, FLOATS(1, 2, 3, 4));
+  gw_matrix c = square(on, FLOATS(1, 1, 1, 1));
+  STEP(gw_blas_start(on->device));
+  STEP(gw_gemm(&blas, 1, a, a, 1, c));
+  EXPECT(span_holds(on, c.span, FLOATS(8, 11, 16, 23)));
+  float sum = 0;
+  STEP(gw_sdot(&blas, 4, a.span, 1, a.span, 1, GW_ON_HOST(sum)));
+  EXPECT(sum == 30);
+
+  gw_recording recording;
+  STEP(gw_recording_create(on->scope, &recording));
+  blas.stream = gw_recording_stream(recording);
+  STEP(gw_gemm(&blas, 2, a, a, 0, c));
+  STEP(gw_replay(on->stream, recording));
+  EXPECT(span_holds(on, c.span, FLOATS(14, 20, 30, 44)));
+}
+
+/* A column by a row, large enough for the transfers to overlap the product. */
+static void host_product(const stage *on) {
+  enum { ROWS = 1024, COLUMNS = 2048 };
+  static float line[COLUMNS];
+  for (int i = 0; i < COLUMNS; i++) line[i] = (float)i;
+  float(*c)[COLUMNS] = (void *)output;
+  for (int row = 0; row < ROWS; row++) c[row][row] = -1;
+  STEP(gw_gemm(&(gw_blas){.stream = on->stream}, 1,
+               gw_row_major_on_host(line, GW_BLAS_FLOAT, ROWS, 1),
+               gw_row_major_on_host(line, GW_BLAS_FLOAT, 1, COLUMNS), 0,
+               gw_row_major_on_host(c, GW_BLAS_FLOAT, ROWS, COLUMNS)));
+  for (int row = 0; row < ROWS; row++) EXPECT(c[row][row] == (float)(row * row));
+}
+
+/* Those that the double of cuBLAS lacks, and for which the CPU has code of its own. */
+static void other_routines(const stage *on) {
+  gw_blas blas = {.stream = on->stream};
+  uint16_t halves[4];
+  STEP(gw_blas_convert(halves, GW_BLAS_FP16, FLOATS(1, 2, 2, 4), GW_BLAS_FLOAT, 4));
+  gw_matrix half = gw_row_major(span_with(on, halves, sizeof halves), GW_BLAS_FP16, 2, 2);
+  gw_matrix c = square(on, FLOATS(0, 0, 0, 0));
+  STEP(gw_gemm(&blas, 1, half, half, 0, c));
+  gw_matrix x = gw_row_major(half.span, GW_BLAS_FP16, 1, 4);
+  double norm = 0;
+  STEP(gw_scal(&blas, 2, x));
+  STEP(gw_nrm2(&blas, x, &norm));
+  EXPECT(norm == 10);
+  STEP(gw_dot(&blas, x, x, &norm));
+  EXPECT(norm == 100);
+
+  gw_matrix a = square(on, FLOATS(5, 0, 0, 10));
+  STEP(gw_trsm(&blas, GW_LOWER, GW_NON_UNIT, 1, a, c));
+  STEP(gw_axpy(&blas, 1, gw_row_major(c.span, GW_BLAS_FLOAT, 1, 4),
+               gw_row_major(a.span, GW_BLAS_FLOAT, 1, 4)));
+  EXPECT(span_holds(on, a.span, FLOATS(6, 2, 1, 12)));
+
+  uint64_t address = 0;
+  gw_matrix factors = square(on, FLOATS(4, 2, 2, 3));
+  STEP(gw_buffer_address(factors.span.buffer, &address));
+  gw_span table = span_with(on, &address, sizeof address);
+  gw_span numbers = allocate_span(on, 12, 0);
+  STEP(
+      gw_sgetrf_batched(&blas, 2, table, 2, span_part(numbers, 0, 8), span_part(numbers, 8, 4), 1));
+  EXPECT(span_holds(on, factors.span, FLOATS(4, 0.5F, 2, 2)));
+}
+
+const scenario BLAS_SCENARIOS[] = {
+    SCENARIO(products, ON_A_GPU_TOO),
+    SCENARIO(host_product, ON_A_GPU_TOO | HEAVY),
+    SCENARIO(other_routines, CPU_ONLY),
+    {0},
+};
