@@ -3,6 +3,7 @@
 
 #include "runtime/program.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static void assert_runs(const fixture *on, const gw_blob *code, gw_program *out_program) {
@@ -61,11 +62,25 @@ static void cubins_and_fatbins_run_on_a_gpu_alone(void **state) {
   gw_gpu_image_free(&image);
 }
 
+static void a_cubin_for_another_chip_names_this_one(void **state) {
+  const fixture *on = *state;
+  const gw_device_info *info = gw_device_describe(on->device);
+  gw_gpu_image image;
+  char chip[16];
+  snprintf(chip, sizeof chip, "sm_%d%d", info->compute_major, info->compute_minor);
+  assert_ok(build_for(info->compute_major == 8 ? 9 : 8, 0, SIMPLE_KERNELS, &image));
+  assert_fails(gw_program_load(on->scope, image.code.data, image.code.size, &(gw_program){0}),
+               on->is_gpu ? GW_COMPILE_ERROR : GW_UNAVAILABLE, on->is_gpu ? chip : "source");
+  if (on->is_gpu) assert_non_null(strstr(gw_error_message(), "(209)")); /* NO_BINARY_FOR_GPU */
+  gw_gpu_image_free(&image);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       DEVICE_TEST(text_loads_on_any_device_and_is_checked),
       DEVICE_TEST(ptx_from_a_compiler_newer_than_the_driver_runs),
       DEVICE_TEST(cubins_and_fatbins_run_on_a_gpu_alone),
+      DEVICE_TEST(a_cubin_for_another_chip_names_this_one),
   };
   return run_with_fresh_cache(tests, GW_COUNT_OF(tests));
 }

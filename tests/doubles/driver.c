@@ -34,6 +34,10 @@ void double_leave(const CUresult *entered) {
   pthread_mutex_unlock(&lock);
 }
 
+CUresult lasting_error(void) {
+  return lasting;
+}
+
 int current_ordinal(void) {
   return (int)(context_stack[depth - 1] - contexts);
 }
@@ -47,6 +51,10 @@ CUstream resolve_stream(CUstream stream) {
 static int setting(const char *name, int otherwise) {
   const char *text = getenv(name);
   return text ? (int)strtol(text, NULL, 10) : otherwise;
+}
+
+int compute_major(void) {
+  return setting("CUDA_DOUBLE_MAJOR", 8);
 }
 
 static bool poses_as_h100(void) {
@@ -88,9 +96,7 @@ static CUresult device_memory(size_t *out_bytes, CUdevice device) {
 static CUresult device_attribute(int *out_value, CUdevice_attribute attribute, CUdevice device) {
   DRIVER_CALL(false);
   switch (attribute) {
-  case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
-    *out_value = setting("CUDA_DOUBLE_MAJOR", 8);
-    break;
+  case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *out_value = compute_major(); break;
   case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: *out_value = 0; break;
   case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X: *out_value = INT32_MAX; break;
   case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y:
@@ -114,6 +120,13 @@ static CUresult retain_primary(CUcontext *out_context, CUdevice device) {
   if (!contexts[device].is_started)
     contexts[device] = (struct CUctx_st){true, {.ordinal = device, .is_default = true}};
   *out_context = &contexts[device];
+  return CUDA_SUCCESS;
+}
+
+static CUresult primary_state(CUdevice device, unsigned *out_flags, int *out_is_active) {
+  DRIVER_CALL(false);
+  *out_flags = 0;
+  *out_is_active = contexts[device].is_started;
   return CUDA_SUCCESS;
 }
 
@@ -157,7 +170,7 @@ static CUresult stream_context(CUstream stream, CUcontext *out_context) {
 static CUresult synchronize(void) {
   DRIVER_CALL(true);
   queue_finish_device(current_ordinal());
-  return CUDA_SUCCESS;
+  return lasting_error();
 }
 
 static CUresult not_supported(void) {
@@ -173,6 +186,7 @@ static const double_entry DEVICE_ENTRIES[] = {
     {"cuDeviceGetName", (void *)device_name},
     {"cuDeviceTotalMem", (void *)device_memory},
     {"cuDeviceGetAttribute", (void *)device_attribute},
+    {"cuDevicePrimaryCtxGetState", (void *)primary_state},
     {"cuDevicePrimaryCtxRetain", (void *)retain_primary},
     {"cuCtxGetCurrent", (void *)get_current},
     {"cuCtxPushCurrent", (void *)push_current},

@@ -6,6 +6,7 @@
 #include "doubles/control.h"
 #include "doubles/state.h"
 
+#include <elf.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -44,6 +45,15 @@ static struct CUfunc_st functions[] = {
     {"add_to", {8, 4, 4}, add_to}, {"store", {8, 8, 4}, store}, {"", {0}, NULL}};
 static size_t settings[CU_LIMIT_MAX + 1];
 
+/* Version 8 of the cubin's format moved the architecture up by a byte. */
+static bool is_for_another_chip(const char *image) {
+  if (strncmp(image, ELFMAG, SELFMAG) != 0) return false;
+  Elf64_Ehdr header;
+  memcpy(&header, image, sizeof header);
+  uint8_t architecture = (uint8_t)(header.e_flags >> (header.e_ident[EI_ABIVERSION] >= 8 ? 8 : 0));
+  return architecture / 10 != compute_major();
+}
+
 /* PTX is refused if it is newer than CUDA 12.9's, or if its braces do not match. */
 static CUresult load(CUmodule *out_module, const char *image, unsigned count,
                      const CUjit_option *options, void **values) {
@@ -51,6 +61,7 @@ static CUresult load(CUmodule *out_module, const char *image, unsigned count,
   const char *version = strstr(image, ".version ");
   if (version && strncmp(version, ".version 8.9", 12) >= 0)
     return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
+  if (is_for_another_chip(image)) return CUDA_ERROR_NO_BINARY_FOR_GPU;
   int depth = 0;
   for (const char *at = image; *at; at++) depth += (*at == '{') - (*at == '}');
   if (depth && version) {

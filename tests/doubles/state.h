@@ -32,6 +32,9 @@ void double_leave(const CUresult *entered);
 #define RELEASING_CALL()                                                                           \
   __attribute__((cleanup(double_leave))) const CUresult entered = double_enter(false)
 
+/* What a wait gives once it has run the work, which may have faulted. */
+CUresult lasting_error(void);
+int compute_major(void);
 int current_ordinal(void);
 CUstream resolve_stream(CUstream stream);
 uint64_t allocate_foreign(int ordinal, uint64_t bytes);

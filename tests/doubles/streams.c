@@ -49,7 +49,7 @@ static CUresult stream_query(CUstream stream) {
 static CUresult stream_synchronize(CUstream stream) {
   DRIVER_CALL(true);
   queue_finish(mark(stream, 0));
-  return CUDA_SUCCESS;
+  return lasting_error();
 }
 
 static CUresult stream_wait_event(CUstream stream, CUevent event, unsigned flags) {
@@ -82,7 +82,7 @@ static CUresult event_synchronize(CUevent event) {
   DRIVER_CALL(true);
   spinning_waits += !(event->flags & CU_EVENT_BLOCKING_SYNC);
   queue_finish(event->step);
-  return CUDA_SUCCESS;
+  return lasting_error();
 }
 
 /* Each step takes a microsecond. */

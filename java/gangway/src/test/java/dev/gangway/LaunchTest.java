@@ -12,7 +12,6 @@ import dev.gangway.testing.OnEveryDevice;
 import dev.gangway.testing.Threads;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
@@ -43,6 +42,35 @@ class LaunchTest extends WithKinds {
     assertRefused(refusal, () -> kernels.advance(ONE, new float[9999], floats(2)), "39996");
   }
 
+  /** The limit that the message names is the true one: a launch at it runs. */
+  @OnEveryDevice
+  void sharedMemoryEndsAtTheNamedLimit(Device device) {
+    Kinds kernels = kernelsOn(device);
+    DeviceArray<int[]> values = scope.upload(new int[] {1, 2});
+    IntConsumer reverse = bytes -> kernels.reverse(ONE.withSharedBytes(bytes), 2, values);
+    String message =
+        assertThrows(IllegalArgumentException.class, () -> reverse.accept(1 << 20)).getMessage();
+    int limit = Integer.parseInt(message.replaceAll(".*limit is ", ""));
+    assertRefused(
+        IllegalArgumentException.class, () -> reverse.accept(limit + 1), "limit is " + limit);
+    reverse.accept(limit);
+    assertArrayEquals(new int[] {2, 1}, values.toArray());
+  }
+
+  interface DoubleForFloat {
+    void saxpy(Grid grid, int n, double a, DeviceArray<float[]> x, DeviceArray<float[]> y);
+  }
+
+  @OnEveryDevice
+  void aDoubleForAFloatIsNamed(Device device) {
+    kernelsOn(device);
+    assertRefused(
+        IllegalArgumentException.class,
+        () -> program.bind(DoubleForFloat.class),
+        "parameter 2 (a)",
+        "takes a float, but was given a double");
+  }
+
   private DeviceArray<float[]> floats(int length) {
     return scope.allocate(float[].class, length);
   }
@@ -54,10 +82,10 @@ class LaunchTest extends WithKinds {
 
   @OnEveryDevice
   @EnabledForJreRange(minVersion = 21)
-  void virtualThreadsShareOneKernel(Device device) throws ReflectiveOperationException {
+  void virtualThreadsShareOneKernel(Device device) {
     IntConsumer work = summing(kernelsOn(device));
     Threads.runAll(
-        (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null),
+        Executors.newCachedThreadPool(Threads.factory(true)),
         IntStream.range(0, 32).<Runnable>mapToObj(number -> () -> work.accept(number)).toList());
   }
 
@@ -109,10 +137,12 @@ class LaunchTest extends WithKinds {
     DeviceArray<int[]> source = scope.upload(values);
     DeviceArray<int[]> copy = scope.allocate(int[].class, values.length).on(slow);
     slow.record(start);
-    kernels.spin(ONE.on(slow), 5_000_000, scope.allocate(int[].class, 1));
+    kernels.spin(
+        ONE.on(slow), device.isGpu() ? 100_000_000 : 1_000_000, scope.allocate(int[].class, 1));
     slow.record(end);
     copy.copyFrom(source);
     source.close();
+    assertEquals(device.isGpu(), !slow.isDone(), "the copy was meant to be still queued");
     for (int i = 0; i < 4; i++) {
       scope.allocateUninitialized(int[].class, values.length).on(other).fill(-1);
     }

@@ -8,10 +8,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.gangway.testing.AlsoOnDriverDouble;
 import dev.gangway.testing.ChildJvm;
 import dev.gangway.testing.OnEveryDevice;
+import dev.gangway.testing.ThisProcess;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.stream.Stream;
 
 @AlsoOnDriverDouble
 class LifetimeTest {
@@ -70,27 +68,30 @@ class LifetimeTest {
     public static void main(String[] arguments) throws IOException {
       Device device = Device.of(arguments[0]);
       cycle(device, 10_000);
-      long resident = status("VmRSS");
-      long threads = status("Threads");
-      long descriptors = descriptors();
+      long resident = ThisProcess.residentKib();
+      long threads = ThisProcess.threadNames().size();
+      long descriptors = ThisProcess.descriptors();
 
       cycle(device, 100_000);
 
       assertEquals(0, device.memory().liveBytes());
-      assertEquals(threads, status("Threads"));
-      assertEquals(descriptors, descriptors());
-      long growth = status("VmRSS") - resident;
+      assertEquals(threads, ThisProcess.threadNames().size());
+      assertEquals(descriptors, ThisProcess.descriptors());
+      long growth = ThisProcess.residentKib() - resident;
       assertTrue(growth < MOST_GROWTH_KIB, "grew by " + growth + " KiB");
     }
 
     private static void cycle(Device device, int count) {
-      int[] values = new int[256];
+      int[] small = new int[256];
+      int[] staged = new int[20_000];
       for (int i = 0; i < count; i++) {
+        int[] values = i % 32 == 0 ? staged : small;
         values[0] = i;
         DeviceArray<int[]> array = device.upload(values);
         if (i % 256 == 0) {
-          assertEquals(i, array.getInt(0));
-          assertThrows(IndexOutOfBoundsException.class, () -> array.copyTo(values, 1, 256));
+          assertEquals(i, array.toArray()[0]);
+          assertThrows(
+              IndexOutOfBoundsException.class, () -> array.copyTo(values, 1, values.length));
         }
         array.close();
         if (i % 16 == 1) {
@@ -98,19 +99,6 @@ class LifetimeTest {
         }
       }
       device.synchronize();
-    }
-
-    private static long status(String field) throws IOException {
-      return Files.readAllLines(Path.of("/proc/self/status")).stream()
-          .filter(line -> line.startsWith(field + ":"))
-          .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
-          .sum();
-    }
-
-    private static long descriptors() throws IOException {
-      try (Stream<Path> open = Files.list(Path.of("/proc/self/fd"))) {
-        return open.count();
-      }
     }
   }
 }

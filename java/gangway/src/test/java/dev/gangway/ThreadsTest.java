@@ -2,7 +2,6 @@ package dev.gangway;
 
 import static dev.gangway.testing.Primitives.assertSorted;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -15,10 +14,11 @@ import java.lang.ref.Cleaner;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 
@@ -62,43 +62,51 @@ class ThreadsTest {
     assertArrayEquals(values, back);
   }
 
+  /** Allocates, launches and frees, each through its own call of {@code elsewhere}. */
+  private static void passOn(Device device, Consumer<Runnable> elsewhere) {
+    try (Program program = device.compile(AddTo.SOURCE)) {
+      AtomicReference<DeviceArray<int[]>> array = new AtomicReference<>();
+      elsewhere.accept(() -> array.set(device.upload(new int[] {3, 1, 2})));
+      elsewhere.accept(() -> program.bind(AddTo.class).add(array.get(), 10));
+      assertArrayEquals(new int[] {13, 11, 12}, array.get().toArray());
+      long live = device.memory().liveBytes();
+      elsewhere.accept(array.get()::close);
+      assertTrue(device.memory().liveBytes() < live);
+      assertThrows(IllegalStateException.class, array.get()::toArray);
+    }
+  }
+
+  private static void runOn(ThreadFactory threads, List<Runnable> tasks) {
+    Threads.runAll(Executors.newCachedThreadPool(threads), tasks);
+  }
+
   @OnEveryDevice
-  void anArrayPassesFromThreadToThread(Device device) {
-    AtomicReference<DeviceArray<int[]>> array = new AtomicReference<>();
-    Threads.together(1, thread -> array.set(device.upload(new int[] {3, 1, 2})));
-    Threads.together(1, thread -> array.get().sort());
-    assertArrayEquals(new int[] {1, 2, 3}, array.get().toArray());
-    Threads.together(1, thread -> array.get().close());
-    assertThrows(IllegalStateException.class, array.get()::toArray);
+  void oneThreadAllocatesASecondLaunchesAndAThirdFrees(Device device) {
+    passOn(device, step -> runOn(Threads.factory(false), List.of(step)));
   }
 
   @OnEveryDevice
   @EnabledForJreRange(minVersion = 21)
-  void virtualThreadsWork(Device device) throws ReflectiveOperationException {
-    ExecutorService executor =
-        (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
-    Threads.runAll(
-        executor,
+  void soDoVirtualThreads(Device device) {
+    passOn(device, step -> runOn(Threads.factory(true), List.of(step)));
+    runOn(
+        Threads.factory(true),
         IntStream.range(0, 16).<Runnable>mapToObj(i -> () -> copyAndSort(device, i)).toList());
   }
 
   @OnEveryDevice
-  void aCleanerMayUseAndCloseAnArray(Device device) {
-    DeviceArray<int[]> array = device.upload(new int[] {42});
-    CompletableFuture<Integer> read = new CompletableFuture<>();
-    Cleaner.create()
-        .register(
-            new Object(),
-            () -> {
-              int value = array.getInt(0);
-              array.close();
-              read.complete(value);
-            });
-    while (!read.isDone() && !Thread.currentThread().isInterrupted()) {
-      System.gc();
-    }
-    assertEquals(42, read.getNow(0));
-    assertThrows(IllegalStateException.class, array::toArray);
+  void soDoCleaners(Device device) {
+    passOn(
+        device,
+        step -> {
+          CompletableFuture<Void> found = new CompletableFuture<>();
+          CompletableFuture<Void> done = found.thenRun(step);
+          Cleaner.create().register(new Object(), () -> found.complete(null));
+          while (!done.isDone()) {
+            System.gc();
+          }
+          done.join();
+        });
   }
 
   @OnEveryDevice

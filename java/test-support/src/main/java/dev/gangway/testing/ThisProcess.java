@@ -1,5 +1,7 @@
 package dev.gangway.testing;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,6 +24,11 @@ public final class ThisProcess {
   /** Returns the number of open descriptors. */
   public static long descriptors() throws IOException {
     return list("/proc/self/fd").size();
+  }
+
+  /** Returns whether a file with this in its path is mapped, as a loaded library is. */
+  public static boolean hasMapped(String name) throws IOException {
+    return Files.readString(Path.of("/proc/self/maps"), ISO_8859_1).contains(name);
   }
 
   /** Returns each thread's name, which Linux cuts to 15 bytes. */

@@ -109,7 +109,7 @@ record Footprint(
 
   void assertFlatSince(Footprint warm, Device device) {
     assertAtMost(warm.resident + MOST_RESIDENT_GROWTH, resident, "KiB resident");
-    assertAtMost(device.info().memoryBytes() / 8 >> 10, pooled, "KiB pooled");
+    assertAtMost((device.info().memoryBytes() / 8) >> 10, pooled, "KiB pooled");
     assertAtMost(warm.pinned, pinned, "KiB pinned");
     assertAtMost(warm.staging, staging, "KiB of staging");
     assertAtMost(

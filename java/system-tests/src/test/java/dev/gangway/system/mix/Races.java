@@ -25,6 +25,7 @@ final class Races {
           new Operation("use what others close", 300, Races::use));
 
   /** The array's values never change. */
+  @SuppressWarnings("ArrayRecordComponent") // never compared
   record Target(
       Scope scope,
       DeviceArray<int[]> array,
