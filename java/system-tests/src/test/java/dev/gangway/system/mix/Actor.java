@@ -121,11 +121,13 @@ final class Actor {
   /** Makes this step's stream follow the mirror's earlier work, as a program has to. */
   <T> Part<T> whole(Mirror<T> mirror) {
     DeviceStream usual = device.defaultStream();
-    if (!List.of(stream, usual).contains(mirror.stream) && !stream.equals(usual)) {
-      mirror.stream.record(handover);
-      stream.follow(handover);
+    if (!stream.equals(usual)) {
+      if (!List.of(stream, usual).contains(mirror.stream)) {
+        mirror.stream.record(handover);
+        stream.follow(handover);
+      }
+      mirror.stream = stream;
     }
-    mirror.stream = stream;
     inUse.add(mirror);
     return new Part<>(this, mirror, 0, mirror.length());
   }

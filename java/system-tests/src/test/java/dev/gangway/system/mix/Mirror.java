@@ -10,7 +10,7 @@ final class Mirror<T> {
   final T model;
   final boolean isInScope;
 
-  /** The stream of its latest work. */
+  /** The stream that used it last. The default one needs no note: it is ordered with all. */
   DeviceStream stream;
 
   /** The latest step that changed it, which is the likely culprit of a mismatch. */
