@@ -38,9 +38,7 @@ static const gw_jni_table *const ALL_TABLES[] = {TABLES(ADDRESS)};
 gw_jni_loader gw_loader;
 
 static bool attach_worker(void) {
-  void *env = NULL;
-  JavaVMAttachArgs arguments = {JNI_VERSION_10, "gangway-worker", NULL};
-  return (*gw_loader.vm)->AttachCurrentThreadAsDaemon(gw_loader.vm, &env, &arguments) == JNI_OK;
+  return gw_jni_attach("gangway-worker") != NULL;
 }
 
 static gw_status ask_to_unpack(JNIEnv *env, const char *file, char **out_path) {
