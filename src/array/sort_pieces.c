@@ -24,7 +24,7 @@ gw_status gw_sort_workspace_bytes(gw_call *call, uint64_t count, gw_type type,
 }
 
 gw_status gw_sort_round_trip(gw_call *call, gw_endpoint *from, gw_endpoint *to, gw_type type,
-                             gw_workspace workspace) {
+                             gw_sort_workspace workspace) {
   uint64_t count = from->bytes / gw_type_size(type);
   uint64_t keys_bytes = key_area(count, type);
   GW_TRY(gw_transfer_at(call, GW_UPLOAD, from, workspace.address));
@@ -119,7 +119,7 @@ static gw_status gather(gw_endpoint *endpoint, uint64_t offset, void *to, size_t
 typedef struct plan {
   gw_call *call;
   gw_endpoint *keys;
-  gw_workspace workspace;
+  gw_sort_workspace workspace;
   uint64_t count, piece_keys;
   gw_memory_endpoint all_runs;
   merge merge;
@@ -186,7 +186,7 @@ static gw_status sort_with_runs(plan *self, void *memory) {
 }
 
 gw_status gw_sort_in_pieces(gw_call *call, gw_endpoint *keys, gw_type type,
-                            gw_workspace workspace) {
+                            gw_sort_workspace workspace) {
   plan self = {.call = call,
                .keys = keys,
                .workspace = workspace,

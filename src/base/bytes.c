@@ -13,7 +13,6 @@
 #include <immintrin.h>
 #endif
 
-#define HUGE_PAGE (2 * GW_MIB)
 #define SMALLEST_MAPPING (256 * GW_KIB)
 
 /* Some of OpenBLAS's kernels load a little past the end of an operand. */
@@ -31,17 +30,17 @@ static uint64_t mapped_size(uint64_t bytes) {
 
 static uint64_t next_stagger(uint64_t bytes) {
   static atomic_uint turn;
-  return bytes >= HUGE_PAGE ? turn++ % STAGGERED_PLACES * STAGGER : 0;
+  return bytes >= GW_HUGE_PAGE ? turn++ % STAGGERED_PLACES * STAGGER : 0;
 }
 
 /* Huge pages need aligned addresses, which older kernels do not give unasked. */
 static void *map_aligned(uint64_t bytes) {
-  uint64_t slack = bytes >= HUGE_PAGE ? HUGE_PAGE : 0;
+  uint64_t slack = bytes >= GW_HUGE_PAGE ? GW_HUGE_PAGE : 0;
   char *start =
       mmap(NULL, bytes + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) return NULL;
   if (!slack) return start;
-  uint64_t head = gw_round_up(gw_address(start), HUGE_PAGE) - gw_address(start);
+  uint64_t head = gw_round_up(gw_address(start), GW_HUGE_PAGE) - gw_address(start);
   if (head) munmap(start, head);
   munmap(start + head + bytes, slack - head);
   madvise(start + head, bytes, MADV_HUGEPAGE);
@@ -68,7 +67,7 @@ void gw_bulk_free(void *memory, uint64_t bytes) {
   if (bytes < SMALLEST_MAPPING) {
     free(memory);
   } else if (memory) {
-    uint64_t stagger = bytes >= HUGE_PAGE ? gw_address(memory) % HUGE_PAGE : 0;
+    uint64_t stagger = bytes >= GW_HUGE_PAGE ? gw_address(memory) % GW_HUGE_PAGE : 0;
     munmap((char *)memory - stagger, mapped_size(stagger + bytes));
   }
 }

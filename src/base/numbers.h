@@ -8,6 +8,7 @@
 #define GW_KIB ((uint64_t)1 << 10)
 #define GW_MIB ((uint64_t)1 << 20)
 #define GW_GIB ((uint64_t)1 << 30)
+#define GW_HUGE_PAGE (2 * GW_MIB)
 #define GW_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 static inline uint64_t gw_min(uint64_t a, uint64_t b) {
@@ -33,6 +34,11 @@ static inline uint64_t gw_round_up(uint64_t value, uint64_t multiple) {
 /* Rounded down; 0 for 0. */
 static inline unsigned gw_log2(uint64_t value) {
   return 63 - (unsigned)__builtin_clzll(value | 1);
+}
+
+/* Spreads any difference between two values over the high bits. */
+static inline uint64_t gw_scatter_bits(uint64_t value) {
+  return value * UINT64_C(0x9e3779b97f4a7c15);
 }
 
 /* Whether [offset, offset + length) lies in [0, size), with no overflow. */

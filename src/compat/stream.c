@@ -31,7 +31,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static gw_link retired = {&retired, &retired};
 
 static known_stream *_Atomic *bucket_of(uint64_t value) {
-  return &buckets[value * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BUCKET_BITS)];
+  return &buckets[gw_scatter_bits(value) >> (64 - BUCKET_BITS)];
 }
 
 static known_stream *find(uint64_t value) {

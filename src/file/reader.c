@@ -50,7 +50,7 @@ static bool is_second_cold_read(const gw_file_job *job) {
   const uint64_t identity[] = {file->device, file->inode, file->written_at, job->offset};
   uint64_t key = 0;
   for (size_t i = 0; i < GW_COUNT_OF(identity); i++) {
-    key = (key ^ identity[i]) * UINT64_C(0x9e3779b97f4a7c15);
+    key = gw_scatter_bits(key ^ identity[i]);
     key ^= key >> 32;
   }
   _Atomic uint64_t *entry = &history[key % REMEMBERED_READS];

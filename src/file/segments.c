@@ -9,14 +9,13 @@
 #define LARGEST_SEGMENT GW_GIB
 #define SEGMENT_NANOS INT64_C(50000000)
 #define WORTH_ALIGNING (16 * GW_MIB)
-#define HUGE_PAGE (2 * GW_MIB)
 
 /* A long transfer starts with a short segment that brings it to a boundary in the file, which the
  * quick routes need. libcufile gets only whole blocks: it would rewrite the bytes around others. */
 static uint64_t next_length(const gw_file_job *job, bool has_gpudirect, uint64_t done,
                             uint64_t longest) {
   uint64_t left = job->span.bytes - done;
-  uint64_t boundary = job->direction == GW_UPLOAD || has_gpudirect ? GW_DISK_BLOCK : HUGE_PAGE;
+  uint64_t boundary = job->direction == GW_UPLOAD || has_gpudirect ? GW_DISK_BLOCK : GW_HUGE_PAGE;
   uint64_t head = -(job->offset + done) % boundary;
   bool keeps_elements = head % gw_max(job->options.swap_width, 1) == 0;
   if (head && keeps_elements && (has_gpudirect || left >= WORTH_ALIGNING))

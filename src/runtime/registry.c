@@ -1,6 +1,7 @@
 #include "runtime/registry.h"
 
 #include "base/handle.h"
+#include "base/numbers.h"
 
 #include <search.h>
 
@@ -48,7 +49,7 @@ bool gw_registry_find(uint64_t address, gw_buffer *out_buffer, uint64_t *out_off
     uint64_t address, offset;
     gw_buffer buffer;
   } answers[1 << BITS];
-  struct answer *kept = &answers[address * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BITS)];
+  struct answer *kept = &answers[gw_scatter_bits(address) >> (64 - BITS)];
   if (kept->address != address || !gw_handle_is_open(kept->buffer.id)) {
     if (!search(address, &kept->buffer, &kept->offset)) return false;
     kept->address = address;

@@ -1,74 +1,11 @@
-/* What only the driver's double can show: failures, and work that is slow. */
+/* What only the driver's double can show: work that is slow, and a second GPU. */
 #include "support/devices.h"
 
-#include "base/endpoint.h"
 #include "compat/copy.h"
 #include "compat/event.h"
 #include "compat/memory.h"
 #include "compat/peer.h"
 #include "compat/stream.h"
-
-#include <stdlib.h>
-
-static void free_self(gw_cu_callback *self, int result) {
-  free(self);
-}
-
-static gw_status add_callback(gw_cu_context_id context, uint64_t stream) {
-  gw_cu_callback *callback = gw_calloc(1, sizeof *callback);
-  if (!callback) return GW_OUT_OF_MEMORY;
-  callback->run = free_self;
-  gw_status status = gw_cu_stream_add_callback(context, stream, callback);
-  if (status != GW_OK) free(callback);
-  return status;
-}
-
-static gw_status use_everything(gw_cu_context_id context) {
-  uint64_t stream = 0;
-  uint64_t managed = 0;
-  uint64_t pinned = 0;
-  gw_buffer buffer;
-  gw_event event;
-  gw_device *peer = NULL;
-  gw_memory_endpoint text = gw_endpoint_of_memory("precious", 8);
-  GW_TRY(gw_cu_device(1, &peer));
-  GW_TRY(gw_cu_peer_enable(context, peer));
-  GW_TRY(gw_cu_stream_create(context, 0, 0, &stream));
-  GW_TRY(gw_cu_event_create(context, 0, &event));
-  GW_TRY(gw_cu_allocate(context, GW_MEMORY_MANAGED, 8, GW_CU_ATTACH_HOST, &managed, &buffer));
-  GW_TRY(gw_cu_allocate(context, GW_MEMORY_PINNED, 8, 0, &pinned, &buffer));
-  gw_cu_copy up = {{.base = managed}, {.endpoint = &text.base}, 8, 1, GW_CU_ANY_DIRECTION, false};
-  gw_cu_copy down = {{.base = pinned}, {.base = managed}, 8, 1, GW_CU_ANY_DIRECTION, false};
-  GW_TRY(gw_cu_memcpy(context, 0, &up));
-  GW_TRY(add_callback(context, stream));
-  GW_TRY(gw_cu_memcpy(context, stream, &down));
-  assert_memory_equal(gw_pointer(pinned), "precious", 8);
-  return gw_cu_free(context, managed, false);
-}
-
-/* Gives whether the failure was reached. */
-static bool run_with_failure(gw_device *device, long calls_before) {
-  gw_cu_context_id context = 0;
-  assert_ok(gw_cu_context_create(0, 0, &context));
-  driver_double()->fail_after(calls_before, GW_CU_UNKNOWN);
-  gw_status status = use_everything(context);
-  bool was_reached = driver_double()->fail_after(-1, 0);
-  if (status != GW_OK) assert_int_equal(gw_cu_result(status), GW_CU_UNKNOWN);
-  assert_ok(gw_cu_context_destroy(context));
-  assert_ok(gw_memory_trim(device));
-  return was_reached;
-}
-
-static void each_driver_failure_comes_out_and_leaks_nothing(void **state) {
-  const fixture *on = *state;
-  run_with_failure(on->device, -1);
-  long live = driver_double()->live_objects();
-  long calls = 0;
-  while (run_with_failure(on->device, calls)) calls++;
-  assert_true(calls > 20);
-  /* A retired stream that could not be asked whether it is done stays, beside a new one. */
-  assert_in_range(driver_double()->live_objects(), live, live + 1);
-}
 
 static void memory_outlasts_work_on_a_stream_that_was_only_adopted(void **state) {
   const fixture *on = *state;
@@ -155,7 +92,6 @@ static void a_destroyed_stream_gets_no_memory(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      DEVICE_TEST(each_driver_failure_comes_out_and_leaks_nothing),
       DEVICE_TEST(memory_outlasts_work_on_a_stream_that_was_only_adopted),
       DEVICE_TEST(queries_say_not_ready_behind_slow_work),
       DEVICE_TEST(a_blocking_event_lets_its_waiter_sleep),

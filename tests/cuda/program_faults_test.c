@@ -1,4 +1,4 @@
-/* Failures of the driver under programs and recordings, and what a cached program loads. */
+/* What a cached program loads. */
 #include "support/kernels.h"
 
 #include "base/error.h"
@@ -7,8 +7,6 @@
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-enum { UNKNOWN_ERROR = 999 };
 
 static gw_status use_a_program(gw_scope scope, gw_stream stream, int *out_value) {
   gw_program program;
@@ -21,28 +19,6 @@ static gw_status use_a_program(gw_scope scope, gw_stream stream, int *out_value)
   GW_TRY(launch_add_to(gw_recording_stream(recording), program, table, 2));
   GW_TRY(gw_replay(stream, recording));
   return gw_download(stream, out_value, part_of(table, 0, sizeof *out_value));
-}
-
-static void a_failure_of_each_call_in_turn_comes_out_and_leaks_nothing(void **state) {
-  const fixture *on = *state;
-  long objects = driver_double()->live_objects();
-  long failures = 0;
-  for (long call = 0, reached = true; reached; call++) {
-    gw_scope scope;
-    int value = 0;
-    assert_ok(gw_scope_create(on->scope, &scope));
-    driver_double()->fail_after(call, UNKNOWN_ERROR);
-    gw_status status = use_a_program(scope, on->stream, &value);
-    assert_true(status == GW_OK ? value == 3
-                                : status == GW_DEVICE_ERROR && gw_error_code() == UNKNOWN_ERROR);
-    failures += status != GW_OK;
-    assert_ok(gw_scope_close(scope));
-    reached = driver_double()->fail_after(-1, 0);
-    assert_ok(gw_memory_trim(on->device));
-    assert_int_equal(driver_double()->live_objects(), objects);
-    assert_int_equal(driver_double()->context_depth(), 0);
-  }
-  assert_true(failures > 40);
 }
 
 static int run_as_second_process(void) {
@@ -66,7 +42,6 @@ static void a_second_process_does_not_even_load_the_compiler(void **state) {
 int main(int argc, char **argv) {
   if (argc > 1) return run_as_second_process();
   const struct CMUnitTest tests[] = {
-      DEVICE_TEST(a_failure_of_each_call_in_turn_comes_out_and_leaks_nothing),
       DEVICE_TEST(a_second_process_does_not_even_load_the_compiler),
   };
   return run_with_fresh_cache(tests, GW_COUNT_OF(tests));

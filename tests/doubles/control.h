@@ -10,8 +10,6 @@
 typedef struct double_control {
   /* While set, polls make no progress, as behind a slow kernel. */
   void (*stall)(bool is_stalled);
-  /* The call after `calls` more gives `error`, once. Gives whether the previous one was reached. */
-  bool (*fail_after)(long calls, int error);
   /* Every later call in a context gives `error`. */
   void (*lose_devices)(int error);
   /* Allocations, streams and events. */

@@ -1,4 +1,4 @@
-/* The driver double's entry points, devices, contexts and injected failures. */
+/* The driver double's entry points, devices, contexts and lost devices. */
 #include "doubles/control.h"
 #include "doubles/state.h"
 
@@ -16,16 +16,12 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct CUctx_st contexts[DOUBLE_GPUS];
 static _Thread_local CUcontext context_stack[16];
 static _Thread_local int depth;
-static long calls_before_failure = -1;
-static CUresult injected, lasting;
+static CUresult lasting;
 long live_objects, spinning_waits;
 bool is_stalled;
 
 CUresult double_enter(bool needs_context) {
   pthread_mutex_lock(&lock);
-  bool fails = calls_before_failure == 0;
-  if (calls_before_failure >= 0) calls_before_failure--;
-  if (fails) return injected;
   if (!needs_context) return CUDA_SUCCESS;
   return depth ? lasting : CUDA_ERROR_INVALID_CONTEXT;
 }
@@ -221,13 +217,6 @@ static void stall(bool stalls) {
   is_stalled = stalls;
 }
 
-static bool fail_after(long calls, int error) {
-  bool was_reached = calls_before_failure < 0;
-  calls_before_failure = calls;
-  injected = (CUresult)error;
-  return was_reached;
-}
-
 static void lose_devices(int error) {
   lasting = (CUresult)error;
 }
@@ -256,8 +245,7 @@ static int launch(void *stream, void (*run)(void *), const void *arguments, size
 
 const double_control *cuda_double_control(void) {
   static const double_control control = {
-      stall,       fail_after,    lose_devices,         count_live_objects,
-      has_context, context_depth, count_spinning_waits, allocate_foreign,
-      launch};
+      stall,         lose_devices,         count_live_objects, has_context,
+      context_depth, count_spinning_waits, allocate_foreign,   launch};
   return &control;
 }

@@ -28,7 +28,7 @@ void double_leave(const CUresult *entered);
   __attribute__((cleanup(double_leave))) const CUresult entered = double_enter(needs_context);     \
   if (entered != CUDA_SUCCESS) return entered
 
-/* For calls that release: they do so even when they report a failure, as nobody can try again. */
+/* For calls that release: they do so with no context, and on a lost device. */
 #define RELEASING_CALL()                                                                           \
   __attribute__((cleanup(double_leave))) const CUresult entered = double_enter(false)
 

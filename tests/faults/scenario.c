@@ -5,6 +5,13 @@
 const char *sample;
 char *output;
 
+stage open_device(stage named) {
+  STEP(gw_device_named(named.device_name, &named.device));
+  STEP(gw_scope_create(gw_device_scope(named.device), &named.scope));
+  named.stream = gw_default_stream(named.device);
+  return named;
+}
+
 gw_span allocate_span(const stage *on, uint64_t bytes, unsigned flags) {
   gw_buffer buffer = {0};
   STEP(gw_allocate(on->scope, bytes, flags, &buffer));

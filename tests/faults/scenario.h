@@ -13,7 +13,7 @@ typedef struct stage {
   gw_device *device; /* this and the rest are zero for FIRST_USE */
   gw_scope scope;
   gw_stream stream;
-  bool is_gpu, is_double;
+  bool is_double;
 } stage;
 
 enum scenario_traits {
@@ -58,6 +58,9 @@ __attribute__((format(printf, 1, 2))) _Noreturn void complain(const char *format
 #define SAMPLE_BYTES (32 * GW_MIB)
 extern const char *sample;
 extern char *output;
+
+/* Fills in the rest from the name, with a new scope. */
+stage open_device(stage named);
 
 gw_span allocate_span(const stage *on, uint64_t bytes, unsigned flags);
 gw_span span_with(const stage *on, const void *contents, uint64_t bytes);

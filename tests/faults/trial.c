@@ -76,20 +76,11 @@ static void empty_cache(void) {
   nftw(CACHE_FOLDER, remove_within, 4, FTW_DEPTH);
 }
 
-static stage open_stage(void) {
-  stage on = {.device_name = current->device_name, .is_double = current->is_double};
-  if (current->scenario->traits & FIRST_USE) return on;
-  STEP(gw_device_named(on.device_name, &on.device));
-  STEP(gw_scope_create(gw_device_scope(on.device), &on.scope));
-  on.stream = gw_default_stream(on.device);
-  on.is_gpu = gw_device_describe(on.device)->kind == GW_DEVICE_CUDA;
-  return on;
-}
-
 /* With neither a census to take nor a site to fail at, it just runs. */
 __attribute__((noinline)) static void play(census *to_take, const fault *planned) {
   forget_fault();
-  stage on = open_stage();
+  stage on = {.device_name = current->device_name, .is_double = current->is_double};
+  if (!(current->scenario->traits & FIRST_USE)) on = open_device(on);
   if (to_take) take_census(to_take, __builtin_return_address(0));
   if (planned) inject(*planned, __builtin_return_address(0));
   current->scenario->run(&on);

@@ -49,6 +49,23 @@ static void host_product(const stage *on) {
   for (int row = 0; row < ROWS; row++) EXPECT(c[row][row] == (float)(row * row));
 }
 
+static void split_product(const stage *given) {
+  enum { M = 1401, N = 1403, K = 389 };
+  stage on = *given;
+  EXPECT(putenv((char *)"CUDA_DOUBLE_AS_H100=1") == 0);
+  WITHOUT_FAULTS(on = open_device(on));
+  STEP(gw_blas_start(on.device)); /* a fault may hand it the product */
+  gw_span ones = allocate_span(&on, sizeof(float[N][K]), 0);
+  gw_span c = allocate_span(&on, sizeof(float[M][N]), 0);
+  STEP(gw_fill(on.stream, ones, 0x3f800000, 4));
+  uint64_t before = gw_device_counter(on.device, GW_PRODUCTS_SPLIT);
+  STEP(gw_gemm(&(gw_blas){.stream = on.stream}, 1, gw_row_major(ones, GW_BLAS_FLOAT, M, K),
+               gw_row_major(ones, GW_BLAS_FLOAT, K, N), 0, gw_row_major(c, GW_BLAS_FLOAT, M, N)));
+  EXPECT(gw_device_counter(on.device, GW_PRODUCTS_SPLIT) > before || fault_has_struck());
+  EXPECT(span_holds(&on, span_part(c, c.bytes - 4, 4), FLOATS(K)));
+  STEP(gw_scope_close(on.scope));
+}
+
 /* Those that the double of cuBLAS lacks, and for which the CPU has code of its own. */
 static void other_routines(const stage *on) {
   gw_blas blas = {.stream = on->stream};
@@ -84,6 +101,7 @@ static void other_routines(const stage *on) {
 const scenario BLAS_SCENARIOS[] = {
     SCENARIO(products, ON_A_GPU_TOO),
     SCENARIO(host_product, ON_A_GPU_TOO | HEAVY),
+    SCENARIO(split_product, ON_A_GPU_TOO | FIRST_USE | DOUBLE_ONLY | HEAVY | SLOW),
     SCENARIO(other_routines, CPU_ONLY),
     {0},
 };

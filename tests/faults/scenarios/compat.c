@@ -1,6 +1,7 @@
 /* The CUDA-shaped calls. */
 #include "faults/scenario.h"
 
+#include "base/endpoint.h"
 #include "compat/copy.h"
 #include "compat/event.h"
 #include "compat/memory.h"
@@ -74,6 +75,9 @@ static void cuda_memory(const stage *on) {
   STEP(gw_cu_attach(context, 0, managed, 0, GW_CU_ATTACH_GLOBAL));
   STEP(gw_cu_advise(context, gw_span_at(managed, 64), 1, 0));
   STEP(gw_cu_prefetch(context, 0, gw_span_at(managed, 64), 0));
+  gw_memory_endpoint word = gw_endpoint_of_memory("word", 4);
+  STEP(gw_cu_access_host((gw_cu_side){.base = gw_address(output)}, true, &word.base));
+  EXPECT(memcmp(output, "word", 4) == 0);
   STEP(gw_cu_free(context, pinned, true));
   STEP(gw_cu_free_after(context, rows, 0));
   destroy_context(context);
@@ -94,6 +98,7 @@ static void cuda_streams(const stage *on) {
   callbacks = 0;
   STEP(gw_cu_stream_create(context, 0, 0, &stream));
   STEP(gw_cu_event_create(context, 0, &event));
+  STEP(gw_cu_allocate_for_stream(context, 8, stream, &(uint64_t){0}));
   STEP(gw_cu_stream_add_callback(context, stream, &callback));
   STEP(gw_cu_event_record(context, event, stream));
   STEP(gw_cu_stream_follow(context, 0, event));
@@ -114,6 +119,7 @@ static gw_status pack_add_to(gw_call *call, const gw_kernel_info *kernel, void *
 }
 
 static void cuda_modules(const stage *on) {
+  enum { MOST_THREADS = 0, MOST_DYNAMIC_SHARED_BYTES = 8 };
   gw_cu_context_id context = create_context(on);
   gw_program_image image;
   gw_program module;
@@ -126,14 +132,46 @@ static void cuda_modules(const stage *on) {
   gw_program_image_free(&image);
   STEP(gw_cu_module_function(module, "add_to", &kernel));
   STEP(gw_cu_module_global(module, "table", &table, &bytes));
+  STEP(gw_cu_function_set_attribute(kernel, MOST_DYNAMIC_SHARED_BYTES, 1024));
   STEP(gw_cu_function_occupancy(kernel, 32, 0, &value));
-  STEP(gw_cu_function_attribute(kernel, 0, &value));
+  STEP(gw_cu_function_attribute(kernel, MOST_THREADS, &value));
   EXPECT(value == 1024);
   gw_launch_shape shape = gw_shape_of(1, 1);
   STEP(gw_cu_launch(context, 0, kernel, &shape, pack_add_to, &table));
   STEP(copy(context, gw_address(&value), table, sizeof value));
   EXPECT(value == 5);
   STEP(gw_cu_module_unload(context, module));
+  destroy_context(context);
+}
+
+typedef struct foreign {
+  void *stream;
+  uint64_t address;
+} foreign;
+
+/* As another library would. */
+static foreign make_foreign(const gw_backend *backend) {
+  foreign made;
+  STEP(backend->stream_create(true, &made.stream));
+  STEP(backend->allocate(GW_MEMORY_DEVICE, 4, &made.address));
+  return made;
+}
+
+static void cuda_neighbours(const stage *on) {
+  gw_cu_context_id context = create_context(on);
+  foreign theirs;
+  WITHOUT_FAULTS(theirs = make_foreign(on->device->backend));
+  uint64_t ours = allocate(context, GW_MEMORY_DEVICE, 4);
+  uint64_t stream = gw_address(theirs.stream);
+  gw_cu_copy across = {{.base = theirs.address}, {.base = ours}, 4, 1, GW_CU_ANY_DIRECTION, true};
+  STEP(gw_cu_memset(context, stream, &(gw_cu_fill){{.base = ours}, 4, 1, 'a', 1, true}));
+  STEP(gw_cu_memcpy(context, stream, &across));
+  STEP(gw_cu_free_after(context, ours, stream));
+  EXPECT(span_holds(on, span_with(on, "bbbb", 4), "bbbb"));
+  STEP(gw_cu_stream_wait(context, stream));
+  EXPECT(span_holds(on, gw_span_at(theirs.address, 4), "aaaa"));
+  WITHOUT_FAULTS(on->device->backend->release(GW_MEMORY_DEVICE, theirs.address, 4));
+  WITHOUT_FAULTS(on->device->backend->stream_destroy(theirs.stream));
   destroy_context(context);
 }
 
@@ -155,6 +193,7 @@ const scenario COMPAT_SCENARIOS[] = {
     SCENARIO(cuda_memory, 0),
     SCENARIO(cuda_streams, 0),
     SCENARIO(cuda_modules, GW_WITH_NVRTC ? HEAVY : HEAVY | CPU_ONLY),
+    SCENARIO(cuda_neighbours, GPU_ONLY),
     SCENARIO(cuda_peers, DOUBLE_ONLY),
     {0},
 };

@@ -146,10 +146,7 @@ static void copies_and_fills(const stage *on) {
   EXPECT(span_holds(on, span, "0012345700ab57ef"));
   STEP(gw_fill(on->stream, span, UINT64_C(0x6867666564636261), 8));
 
-  stage cpu = {0};
-  STEP(gw_device_named("cpu", &cpu.device));
-  STEP(gw_scope_create(gw_device_scope(cpu.device), &cpu.scope));
-  cpu.stream = gw_default_stream(cpu.device);
+  stage cpu = open_device((stage){.device_name = "cpu"});
   gw_span other = allocate_span(&cpu, 16, 0);
   STEP(gw_copy(cpu.stream, other, span));
   EXPECT(span_holds(&cpu, other, "abcdefghabcdefgh"));
