@@ -19,11 +19,21 @@ typedef struct walk {
   const gw_sources *sources;
   found_file *found;      /* in the order of discovery, which is also the queue of files to read */
   const char *own_folder; /* of the file being read, if that is on disk */
-  bool complete;
+  gw_findings findings;
 } walk;
 
-const char *gw_skip_byte_order_mark(const char *text) {
-  return strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? text + 3 : text;
+bool gw_text_clean(char *text) {
+  bool was_odd = strncmp(text, "\xEF\xBB\xBF", 3) == 0;
+  for (const char *from = was_odd ? text + 3 : text; *from; from++) {
+    if (*from != '\r') {
+      *text++ = *from;
+    } else if (from[1] != '\n') {
+      *text++ = '\n';
+      was_odd = true;
+    }
+  }
+  *text = '\0';
+  return was_odd;
 }
 
 int gw_folder_length(const char *path) {
@@ -79,7 +89,7 @@ static gw_status look_in(walk *self, const char *folder, const char *name) {
 
 static gw_status look_everywhere(void *context, const char *name, const char *opening) {
   walk *self = context;
-  self->complete &= name != NULL;
+  self->findings.has_hidden_file |= !name;
   if (!name) return GW_OK;
   if (*name == '/') return look_in(self, "/", name);
   if (self->own_folder) GW_TRY(look_in(self, self->own_folder, name));
@@ -101,14 +111,15 @@ gw_status gw_sources_scan(const char *text, gw_include_finder found, void *conte
     const char *open = word + strlen("include");
     if (strncmp(open, "_next", 5) == 0) open += 5;
     open += strspn(open, " \t(");
+    while (strncmp(open, "\\\n", 2) == 0) open += 2 + strspn(open + 2, " \t");
     if (*open == '"' || *open == '<') {
       char name[PATH_MAX];
-      snprintf(name, sizeof name, "%.*s", (int)strcspn(open + 1, "\">\r\n"), open + 1);
+      snprintf(name, sizeof name, "%.*s", (int)strcspn(open + 1, *open == '<' ? ">\n" : "\"\n"),
+               open + 1);
       GW_TRY(found(context, name, open));
     } else if (is_directive) {
       const char *start = back_over_blanks(text, before - 1);
-      if (start == text || start[-1] == '\n' || start[-1] == '\r')
-        GW_TRY(found(context, NULL, open));
+      if (start == text || start[-1] == '\n') GW_TRY(found(context, NULL, open));
     }
   }
   return GW_OK;
@@ -118,25 +129,25 @@ static gw_status read_found(walk *self, const found_file *file, gw_include_visit
                             void *context) {
   gw_blob content;
   GW_TRY(gw_blob_read(AT_FDCWD, file->path, &content));
-  if (strlen(content.data) != content.size) self->complete = false; /* a NUL hides the rest */
+  self->findings.has_hidden_file |= strlen(content.data) != content.size; /* after a NUL */
+  self->findings.has_odd_file |= gw_text_clean(content.data);
   char folder[PATH_MAX];
   snprintf(folder, sizeof folder, "%.*s", (int)(strrchr(file->path, '/') - file->path), file->path);
-  const char *text = gw_skip_byte_order_mark(content.data);
-  gw_status status = visit(context, (gw_text_file){file->name, text}, file->path);
+  gw_status status =
+      visit ? visit(context, (gw_text_file){file->name, content.data}, file->path) : GW_OK;
   self->own_folder = folder;
-  if (status == GW_OK) status = gw_sources_scan(text, look_everywhere, self);
+  if (status == GW_OK) status = gw_sources_scan(content.data, look_everywhere, self);
   self->own_folder = NULL;
   gw_blob_free(&content);
   return status;
 }
 
 gw_status gw_sources_walk(const gw_sources *sources, gw_include_visitor visit, void *context,
-                          bool *out_complete) {
-  walk self = {.sources = sources, .complete = true};
+                          gw_findings *out_findings) {
+  walk self = {.sources = sources};
   gw_status status = GW_OK;
   for (size_t i = 0; i < sources->file_count && status == GW_OK; i++)
-    status =
-        gw_sources_scan(gw_skip_byte_order_mark(sources->files[i].text), look_everywhere, &self);
+    status = gw_sources_scan(sources->files[i].text, look_everywhere, &self);
   for (const found_file *file = self.found; file && status == GW_OK; file = file->next)
     status = read_found(&self, file, visit, context);
   while (self.found) {
@@ -144,7 +155,7 @@ gw_status gw_sources_walk(const gw_sources *sources, gw_include_visitor visit, v
     self.found = file->next;
     free(file);
   }
-  *out_complete = self.complete;
+  if (out_findings) *out_findings = self.findings;
   return status;
 }
 
@@ -158,6 +169,6 @@ static gw_status hash_file(void *hash, gw_text_file file, const char *path) {
 bool gw_sources_hash(const gw_sources *sources, gw_sha256 *hash) {
   gw_sha256_add(hash, &sources->file_count, sizeof sources->file_count);
   for (size_t i = 0; i < sources->file_count; i++) hash_file(hash, sources->files[i], "");
-  bool complete = false;
-  return gw_sources_walk(sources, hash_file, hash, &complete) == GW_OK && complete;
+  gw_findings found;
+  return gw_sources_walk(sources, hash_file, hash, &found) == GW_OK && !found.has_hidden_file;
 }

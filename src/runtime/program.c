@@ -98,20 +98,33 @@ static gw_status sort_options(const gw_source *source, gw_command *folders, gw_c
   return GW_FAIL(GW_OUT_OF_MEMORY, "out of host memory for the compiler's options");
 }
 
+static const char *name_of(const gw_source *source) {
+  return source->name && *source->name ? source->name : "program.cu";
+}
+
+/* The source and then its headers. `texts` owns what the files point to. */
+static gw_status clean_files(const gw_source *source, gw_command *texts, gw_text_file *out_files) {
+  for (size_t i = 0; i <= source->header_count; i++) {
+    gw_command_add(texts, "%s", i ? source->headers[i - 1].text : source->text);
+    if (texts->out_of_memory) return GW_FAIL(GW_OUT_OF_MEMORY, "out of host memory for a source");
+    gw_text_clean(texts->words[i]);
+    out_files[i] =
+        (gw_text_file){i ? source->headers[i - 1].name : name_of(source), texts->words[i]};
+  }
+  return GW_OK;
+}
+
 gw_status gw_program_build(gw_device *device, const gw_source *source, bool wants_text,
                            gw_program_image *out_image) {
   *out_image = (gw_program_image){0};
   GW_TRY(check_source(source));
   gw_text_file *files = gw_calloc(source->header_count + 1, sizeof *files);
   if (!files) return GW_OUT_OF_MEMORY;
-  files[0] = (gw_text_file){source->name && *source->name ? source->name : "program.cu",
-                            gw_skip_byte_order_mark(source->text)};
-  for (size_t i = 0; i < source->header_count; i++)
-    files[i + 1] =
-        (gw_text_file){source->headers[i].name, gw_skip_byte_order_mark(source->headers[i].text)};
+  gw_command texts = {0};
   gw_command folders = {0};
   gw_command options = {0};
-  gw_status status = sort_options(source, &folders, &options);
+  gw_status status = clean_files(source, &texts, files);
+  if (status == GW_OK) status = sort_options(source, &folders, &options);
   gw_program_source sorted = {.sources = {files, source->header_count + 1,
                                           (const char *const *)folders.words, folders.count},
                               .options = (const char *const *)options.words,
@@ -119,10 +132,11 @@ gw_status gw_program_build(gw_device *device, const gw_source *source, bool want
                               .expressions = source->expressions,
                               .expression_count = source->expression_count,
                               .wants_text = wants_text};
-  GW_TRACE_BEGIN(trace, GW_TRACE_COMPILE, device, "compile", files[0].name,
-                 .bytes = strlen(files[0].text));
+  GW_TRACE_BEGIN(trace, GW_TRACE_COMPILE, device, "compile", name_of(source),
+                 .bytes = strlen(source->text));
   if (status == GW_OK) status = device->backend->programs->build(&device->info, &sorted, out_image);
   gw_trace_end(&trace, status);
+  gw_command_free(&texts);
   gw_command_free(&folders);
   gw_command_free(&options);
   free(files);

@@ -9,8 +9,7 @@
 
 enum { MOST_INCLUDES = 4096 };
 
-/* Gives no data where there is no such file. */
-static gw_status read_file(gw_file_store *store, const char *path, gw_blob *out_blob) {
+static gw_status read_bytes(gw_file_store *store, const char *path, gw_blob *out_blob) {
   *out_blob = (gw_blob){0};
   if (!store) {
     gw_status status = gw_blob_read(AT_FDCWD, path, out_blob);
@@ -22,6 +21,15 @@ static gw_status read_file(gw_file_store *store, const char *path, gw_blob *out_
   gw_status status = data ? gw_blob_copy(data, bytes, out_blob) : GW_OK;
   free(data);
   return status;
+}
+
+/* Gives no data where there is no such file. What has no NUL is text, and is cleaned. */
+static gw_status read_file(gw_file_store *store, const char *path, gw_blob *out_blob) {
+  GW_TRY(read_bytes(store, path, out_blob));
+  if (!out_blob->data || strlen(out_blob->data) != out_blob->size) return GW_OK;
+  gw_text_clean(out_blob->data);
+  out_blob->size = strlen(out_blob->data);
+  return GW_OK;
 }
 
 /* The headers found in a store, each named by its path from the program's folder. */
@@ -130,8 +138,7 @@ static bool holds_code(const char *path, const gw_blob *content) {
   gw_token word = {suffix, (int)strlen(suffix), GW_TOKEN_WORD};
   if (gw_token_among(word, ".ptx .cubin .fatbin")) return true;
   if (!content->data || gw_token_among(word, ".cu .cuh")) return false;
-  return strlen(content->data) != content->size ||
-         gw_token_is(gw_token_at(gw_skip_byte_order_mark(content->data)), ".");
+  return strlen(content->data) != content->size || gw_token_is(gw_token_at(content->data), ".");
 }
 
 static gw_status missing(const char *path) {

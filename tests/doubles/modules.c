@@ -54,7 +54,7 @@ static bool is_for_another_chip(const char *image) {
   return architecture / 10 != compute_major();
 }
 
-/* PTX is refused if it is newer than CUDA 12.9's, or if its braces do not match. */
+/* PTX is refused if it is newer than CUDA 12.9's, is not ASCII, or its braces do not match. */
 static CUresult load(CUmodule *out_module, const char *image, unsigned count,
                      const CUjit_option *options, void **values) {
   DRIVER_CALL(true);
@@ -63,8 +63,12 @@ static CUresult load(CUmodule *out_module, const char *image, unsigned count,
     return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
   if (is_for_another_chip(image)) return CUDA_ERROR_NO_BINARY_FOR_GPU;
   int depth = 0;
-  for (const char *at = image; *at; at++) depth += (*at == '{') - (*at == '}');
-  if (depth && version) {
+  bool is_ascii = true;
+  for (const char *at = image; *at; at++) {
+    depth += (*at == '{') - (*at == '}');
+    is_ascii &= !(*at & 0x80);
+  }
+  if ((depth || !is_ascii) && version) {
     for (unsigned i = 0; i < count; i++)
       if (options[i] == CU_JIT_ERROR_LOG_BUFFER) snprintf(values[i], 32, "ptxas fatal: syntax");
     return CUDA_ERROR_INVALID_PTX;

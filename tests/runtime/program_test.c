@@ -59,6 +59,24 @@ static void a_changed_include_is_seen(void **state) {
   }
 }
 
+/* The bytes are Latin-1, which no Java string can give. */
+static void text_may_have_any_line_ends_and_accents(void **state) {
+  const fixture *on = *state;
+  gw_program program;
+  gw_source source = {.name = "caf\xE9 \"1\".cu",
+                      .text = "// caf\xE9\r#include \\\r\n \"a.h\"\r"
+                              "__global__ void NAME(int *p) { *p = VALUE; } // \xE9",
+                      .headers =
+                          &(gw_text_file){"a.h", "\xEF\xBB\xBF// \xE9\r#define NAME \\\rmine"},
+                      .header_count = 1,
+                      .options = (const char *[]){"-DVALUE=1"}};
+  assert_fails(gw_program_compile(on->scope, &source, &program), GW_COMPILE_ERROR,
+               on->is_gpu ? "caf\xE9 \"1\".cu(4)" : "caf\xE9 \"1\".cu:4");
+  source.option_count = 1;
+  assert_ok(gw_program_compile(on->scope, &source, &program));
+  find_kernel(program, "mine");
+}
+
 static void the_working_folder_has_no_say_in_includes(void **state) {
   gw_program program;
   char before[PATH_MAX];
@@ -155,6 +173,7 @@ int main(void) {
       DEVICE_TEST(a_define_of_several_lines_is_refused),
       DEVICE_TEST(warnings_come_from_the_cache_too),
       DEVICE_TEST(a_changed_include_is_seen),
+      DEVICE_TEST(text_may_have_any_line_ends_and_accents),
       DEVICE_TEST(the_working_folder_has_no_say_in_includes),
       DEVICE_TEST(a_store_gives_the_source_and_its_includes),
       DEVICE_TEST(code_that_cannot_run_gives_way_to_its_source),

@@ -51,7 +51,7 @@ static const char *unsupported_feature(const char *log) {
 /* The user's text comes first, so that its lines keep their numbers. */
 static gw_status print_unit(const void *context, FILE *out) {
   const gw_program_source *source = context;
-  fprintf(out, "%s\n\n", gw_skip_byte_order_mark(source->sources.files[0].text));
+  fprintf(out, "%s\n\n", source->sources.files[0].text);
   for (size_t i = 0; i < source->expression_count; i++) {
     const char *expression = source->expressions[i] + strspn(source->expressions[i], " \t&");
     fprintf(out,

@@ -55,8 +55,7 @@ static bool make_way(const gw_blob *log, gw_compilation *job) {
   bool atomic_add = !job->has_own_atomic_add && may_clash_with_atomic_add(log);
   bool types = !job->has_own_types && has_line_with(log, "error", "redeclaration") &&
                has_line_with(log, "gw_standard.hpp", "");
-  bool includes = !job->reads_includes && (has_line_with(log, "error", "unrecognized token") ||
-                                           has_line_with(log, "error", "open source file"));
+  bool includes = !job->reads_includes && has_line_with(log, "error", "open source file");
   job->has_own_atomic_add |= atomic_add;
   job->has_own_types |= types;
   job->reads_includes |= includes;
@@ -76,6 +75,9 @@ static gw_status make_image(const gw_compilation *job, const gw_compiled *result
 
 static gw_status compile(const gw_device_info *device, gw_compilation job, gw_blob parts[PARTS]) {
   GW_TRY(choose_architecture(device, &job));
+  gw_findings on_disk;
+  GW_TRY(gw_sources_walk(&job.source.sources, NULL, NULL, &on_disk));
+  job.reads_includes = on_disk.has_odd_file;
   gw_compiled result;
   gw_status status = gw_nvrtc_compile(&job, &result);
   while (status == GW_COMPILE_ERROR && make_way(&result.log, &job)) {

@@ -105,6 +105,14 @@ static gw_status refuse(const char *reason) {
   return GW_FAIL(GW_COMPILE_ERROR, "%s", reason);
 }
 
+/* The driver refuses any byte that is not ASCII, even in a comment. */
+static void clean_ptx(gw_blob *code) {
+  gw_text_clean(code->data);
+  code->size = strlen(code->data);
+  for (char *byte = code->data; *byte; byte++)
+    if (*byte & 0x80) *byte = '?';
+}
+
 static gw_status examine(gw_gpu_image *image) {
   gw_blob *code = &image->code;
   if (starts_with(code->data, code->size, ELFMAG "\1", SELFMAG + 1))
@@ -113,11 +121,10 @@ static gw_status examine(gw_gpu_image *image) {
     return cubin_is_whole(code) ? GW_OK : refuse("the cubin is cut off or damaged");
   if (starts_with(code->data, code->size, FATBIN_MAGIC, strlen(FATBIN_MAGIC)))
     return fatbin_is_whole(code) ? GW_OK : refuse("the fatbin is cut off or damaged");
-  const char *text = gw_skip_byte_order_mark(code->data);
-  if (!gw_token_is(gw_token_at(text), "."))
+  clean_ptx(code);
+  if (!gw_token_is(gw_token_at(code->data), "."))
     return refuse("the code is not PTX, a cubin or a fatbin");
-  memset(code->data, ' ', (size_t)(text - code->data));
-  return image->kernels.data ? GW_OK : gw_ptx_list_kernels(text, &image->kernels);
+  return image->kernels.data ? GW_OK : gw_ptx_list_kernels(code->data, &image->kernels);
 }
 
 gw_status gw_gpu_image_decode(const char *bytes, size_t size, gw_gpu_image *image) {

@@ -12,6 +12,12 @@ static gw_path stand_in_name(const char *name) {
   return path;
 }
 
+/* An #include cannot spell these, though a folder on the way to a file may have them. */
+static void make_includable(char *path) {
+  if (*path != '/') return; /* not on disk */
+  while ((path = strpbrk(path, "\">\\\r\n"))) *path = '?';
+}
+
 typedef struct rewriting {
   const gw_sources *sources;
   const gw_flat_files *files;
@@ -64,9 +70,9 @@ static bool resolve(const rewriting *self, const char *name, bool is_quoted, gw_
 static gw_status rename_include(void *context, const char *name, const char *opening) {
   rewriting *self = context;
   gw_path meant;
-  if (!name || opening < self->copied || !resolve(self, name, *opening == '"', &meant) ||
-      strpbrk(meant.text, "\">\\\n"))
+  if (!name || opening < self->copied || !resolve(self, name, *opening == '"', &meant))
     return GW_OK;
+  make_includable(meant.text);
   fprintf(self->out, "%.*s%s", (int)(opening + 1 - self->copied), self->copied, meant.text);
   self->copied = opening + 1 + strlen(name);
   return GW_OK;
@@ -91,8 +97,7 @@ static gw_status add_file(void *context, gw_text_file file, const char *path) {
 gw_status gw_flatten_includes(const gw_sources *sources, bool from_disk, gw_flat_files *files) {
   for (size_t i = 0; i < sources->file_count; i++)
     GW_TRY(add_file(files, sources->files[i], sources->files[i].name));
-  bool complete = false;
-  if (from_disk) GW_TRY(gw_sources_walk(sources, add_file, files, &complete));
+  if (from_disk) GW_TRY(gw_sources_walk(sources, add_file, files, NULL));
   size_t own_count = files->texts.count;
   for (size_t i = 0; i < gw_stand_in_headers_count; i++) {
     gw_path name = stand_in_name(gw_stand_in_headers[i].name);
@@ -105,6 +110,7 @@ gw_status gw_flatten_includes(const gw_sources *sources, bool from_disk, gw_flat
     GW_TRY(gw_blob_print(print_renamed, &job, &renamed));
     free(files->texts.words[i]);
     files->texts.words[i] = renamed.data;
+    if (i) make_includable(files->names.words[i]);
   }
   return GW_OK;
 }

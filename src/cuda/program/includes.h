@@ -1,6 +1,6 @@
 /* NVRTC finds a header in memory only by its exact name, not beside the file that includes it; it
- * prefers the working folder to those it is given; and it cannot read a file on disk that starts
- * with a byte order mark. */
+ * prefers the working folder to those it is given; and it takes neither a byte order mark nor a
+ * lone carriage return for what it is. */
 #ifndef GW_CUDA_PROGRAM_INCLUDES_H
 #define GW_CUDA_PROGRAM_INCLUDES_H
 

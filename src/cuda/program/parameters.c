@@ -141,6 +141,5 @@ gw_status gw_describe_parameters(const gw_compilation *job, gw_blob *kernels) {
   GW_TRY(find_types(job, kernels));
   const gw_sources *sources = &job->source.sources;
   for (size_t i = 0; i < sources->file_count; i++) find_names(kernels, sources->files[i], "");
-  bool complete = false;
-  return gw_sources_walk(sources, find_names, kernels, &complete);
+  return gw_sources_walk(sources, find_names, kernels, NULL);
 }

@@ -47,14 +47,17 @@ static gw_status add_source(request *self, const char *path) {
   if (*path != '/' && !getcwd(folder, sizeof folder))
     return GW_FAIL_CODE(GW_IO_ERROR, errno, "system error: cannot find the current folder: %s",
                         strerror(errno));
-  if (strpbrk(path, "\"\r\n") || strpbrk(folder, "\"\r\n"))
+  bool has_quote = strchr(path, '"') || strchr(folder, '"');
+  const char *enders = has_quote ? ">\r\n" : "\r\n";
+  if (strpbrk(path, enders) || strpbrk(folder, enders))
     return GW_FAIL(GW_INVALID_ARGUMENT,
-                   "C cannot include %s, whose path has a quote or a line break; rename it", path);
+                   "C cannot include %s, whose path has a line break, or both \" and >; rename it",
+                   path);
   gw_command_add(&self->units, "gangway-unit-%zu.c", self->units.count / 2);
   gw_command_add(&self->units,
-                 "#include <gangway_prelude.h>\n#include \"%s%s%s\"\n"
+                 "#include <gangway_prelude.h>\n#include %c%s%s%s%c\n"
                  "#include <gangway_epilogue.h>\n",
-                 folder, *folder ? "/" : "", path);
+                 has_quote ? '<' : '"', folder, *folder ? "/" : "", path, has_quote ? '>' : '"');
   return GW_OK;
 }
 
