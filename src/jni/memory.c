@@ -1,5 +1,6 @@
 /* The natives of dev.gangway.raw.Memory. */
 #include "jni/host.h"
+#include "runtime/buffer.h"
 #include "runtime/lease.h"
 
 static gw_buffer buffer_of(jlong id) {
@@ -19,6 +20,10 @@ static jlong allocate(JNIEnv *env, jclass class, jlong scope, jlong bytes, jint 
   gw_buffer buffer = {0};
   gw_jni_check(env, gw_allocate(gw_jni_scope(scope), (uint64_t)bytes, (unsigned)flags, &buffer));
   return (jlong)buffer.id;
+}
+
+static jboolean could_ever_fit(JNIEnv *env, jclass class, jlong scope, jlong bytes, jint flags) {
+  return gw_could_ever_allocate(gw_jni_scope(scope), (uint64_t)bytes, (unsigned)flags);
 }
 
 static jboolean close_buffer(JNIEnv *env, jclass class, jlong buffer) {
@@ -110,6 +115,7 @@ static void sort_array(JNIEnv *env, jclass class, jint ordinal, jobject array, j
 
 static const JNINativeMethod METHODS[] = {
     GW_NATIVE("allocate", "(JJI)J", allocate),
+    GW_NATIVE("couldEverFit", "(JJI)Z", could_ever_fit),
     GW_NATIVE("close", "(J)Z", close_buffer),
     GW_NATIVE("address", "(J)J", address),
     GW_NATIVE("addressOf", "(Ljava/nio/ByteBuffer;)J", direct_address),

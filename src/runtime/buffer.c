@@ -79,17 +79,25 @@ typedef struct request {
   unsigned flags;
 } request;
 
+static gw_pool *pool_for(gw_device *device, unsigned flags) {
+  if (flags & GW_PINNED) return &device->pinned;
+  return flags & GW_MANAGED ? &device->managed : &device->memory;
+}
+
+bool gw_could_ever_allocate(gw_scope scope, uint64_t bytes, unsigned flags) {
+  gw_device *device = gw_scope_device(scope);
+  return device && bytes <= pool_for(device, flags)->limit;
+}
+
 static gw_status set_up_buffer(gw_resource *resource, void *context) {
   const request *wanted = context;
   gw_buffer_state *buffer = (gw_buffer_state *)resource;
   gw_device *device = resource->device;
-  bool is_pinned = wanted->flags & GW_PINNED;
-  gw_pool *unpinned = wanted->flags & GW_MANAGED ? &device->managed : &device->memory;
-  GW_TRY(gw_pool_take(is_pinned ? &device->pinned : unpinned, wanted->bytes, (gw_stream){0},
-                      &buffer->block));
+  GW_TRY(
+      gw_pool_take(pool_for(device, wanted->flags), wanted->bytes, (gw_stream){0}, &buffer->block));
   buffer->address = buffer->block->address;
   buffer->bytes = wanted->bytes;
-  buffer->is_on_host = is_pinned || device->backend->is_host;
+  buffer->is_on_host = (wanted->flags & GW_PINNED) || device->backend->is_host;
   gw_device_tally(device, buffer->block->is_fresh ? GW_ALLOCATIONS_FRESH : GW_ALLOCATIONS_POOLED,
                   1);
   gw_status status = wanted->flags & GW_ZEROED ? zero(buffer) : GW_OK;

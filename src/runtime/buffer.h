@@ -19,6 +19,9 @@ static inline gw_memory_kind gw_buffer_kind(const gw_buffer_state *buffer) {
   return buffer->owner ? GW_MEMORY_DEVICE : buffer->block->pool->kind;
 }
 
+/* Whether gw_allocate might succeed once all else is freed. */
+bool gw_could_ever_allocate(gw_scope scope, uint64_t bytes, unsigned flags);
+
 /* A buffer over device memory that is part of `owner`, which it holds. It is in no scope, and only
  * gw_handle_revoke closes it. */
 GW_MUST_CHECK gw_status gw_buffer_open_within(gw_device *device, gw_object *owner, uint64_t address,

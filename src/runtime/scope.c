@@ -92,6 +92,14 @@ static gw_status set_up(gw_resource *resource, gw_resource_setup setup, void *co
   return status;
 }
 
+gw_device *gw_scope_device(gw_scope scope) {
+  gw_object *object = NULL;
+  if (gw_handle_acquire(scope.id, &SCOPE, "the scope", &object) != GW_OK) return NULL;
+  gw_device *device = ((gw_resource *)object)->device;
+  gw_handle_release(object);
+  return device;
+}
+
 gw_status gw_resource_create(gw_scope scope, const gw_object_type *type, size_t size,
                              gw_resource_setup setup, void *context, uint64_t *out_id) {
   gw_object *owner = NULL;

@@ -24,6 +24,9 @@ typedef struct gw_scope_state {
 
 GW_MUST_CHECK gw_status gw_scope_init_root(gw_device *device);
 
+/* NULL unless the scope is open. */
+gw_device *gw_scope_device(gw_scope scope);
+
 /* Sets up a zeroed resource whose device is filled in and current. After a failure it holds nothing
  * that needs freeing. */
 typedef gw_status (*gw_resource_setup)(gw_resource *resource, void *context);

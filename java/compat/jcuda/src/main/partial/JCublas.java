@@ -123,7 +123,13 @@ public class JCublas {
   }
 
   private static void print(int rows, int columns, Pointer matrix) {
-    float[] values = new float[Math.multiplyExact(Math.max(rows, 0), Math.max(columns, 0))];
+    int count = Math.multiplyExact(Math.max(rows, 0), Math.max(columns, 0));
+    // The last element goes first, so that a size beyond the matrix takes none of the heap.
+    Pointer last = requireNonNull(matrix, "the source").withByteOffset((count - 1L) * Sizeof.FLOAT);
+    if (count > 0 && cublasGetVector(1, Sizeof.FLOAT, last, 1, Pointer.to(new float[1]), 1) != 0) {
+      return;
+    }
+    float[] values = new float[count];
     if (cublasGetMatrix(rows, columns, Sizeof.FLOAT, matrix, rows, Pointer.to(values), rows) != 0) {
       return;
     }

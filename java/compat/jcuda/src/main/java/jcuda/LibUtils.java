@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 
 /** Loads the native libraries of JCurand and its kin. */
@@ -46,8 +47,9 @@ public final class LibUtils {
    */
   @SuppressWarnings("restricted")
   public static synchronized void loadLibrary(String name, String... dependencies) {
+    Objects.requireNonNull(dependencies, "dependencies");
     try {
-      System.loadLibrary(name);
+      System.loadLibrary(Objects.requireNonNull(name, "name"));
     } catch (UnsatisfiedLinkError notInstalled) {
       try {
         for (String dependency : dependencies) {
@@ -87,7 +89,7 @@ public final class LibUtils {
 
   /** Returns a name such as "libName.so". */
   public static String createLibraryFileName(String name) {
-    return System.mapLibraryName(name);
+    return System.mapLibraryName(Objects.requireNonNull(name, "name"));
   }
 
   /** Returns a name such as "Name-linux-x86_64". */

@@ -11,6 +11,7 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
+import java.util.Objects;
 
 /** An address, a Java array or buffer, or a list of other pointers; and an offset in bytes. */
 public class Pointer extends NativePointerObject {
@@ -54,37 +55,37 @@ public class Pointer extends NativePointerObject {
 
   /** Points to an array, whose contents are read at the time of each call. */
   public static Pointer to(byte[] values) {
-    return new Pointer(ByteBuffer.wrap(values), null, 0);
+    return new Pointer(ByteBuffer.wrap(Objects.requireNonNull(values, "the array")), null, 0);
   }
 
   /** Points to an array, whose contents are read at the time of each call. */
   public static Pointer to(char[] values) {
-    return new Pointer(CharBuffer.wrap(values), null, 0);
+    return new Pointer(CharBuffer.wrap(Objects.requireNonNull(values, "the array")), null, 0);
   }
 
   /** Points to an array, whose contents are read at the time of each call. */
   public static Pointer to(short[] values) {
-    return new Pointer(ShortBuffer.wrap(values), null, 0);
+    return new Pointer(ShortBuffer.wrap(Objects.requireNonNull(values, "the array")), null, 0);
   }
 
   /** Points to an array, whose contents are read at the time of each call. */
   public static Pointer to(int[] values) {
-    return new Pointer(IntBuffer.wrap(values), null, 0);
+    return new Pointer(IntBuffer.wrap(Objects.requireNonNull(values, "the array")), null, 0);
   }
 
   /** Points to an array, whose contents are read at the time of each call. */
   public static Pointer to(float[] values) {
-    return new Pointer(FloatBuffer.wrap(values), null, 0);
+    return new Pointer(FloatBuffer.wrap(Objects.requireNonNull(values, "the array")), null, 0);
   }
 
   /** Points to an array, whose contents are read at the time of each call. */
   public static Pointer to(long[] values) {
-    return new Pointer(LongBuffer.wrap(values), null, 0);
+    return new Pointer(LongBuffer.wrap(Objects.requireNonNull(values, "the array")), null, 0);
   }
 
   /** Points to an array, whose contents are read at the time of each call. */
   public static Pointer to(double[] values) {
-    return new Pointer(DoubleBuffer.wrap(values), null, 0);
+    return new Pointer(DoubleBuffer.wrap(Objects.requireNonNull(values, "the array")), null, 0);
   }
 
   /**

@@ -2,25 +2,30 @@ package jcuda;
 
 import dev.gangway.raw.Host;
 import java.nio.Buffer;
+import java.util.Objects;
 
 /** The insides of pointers and handles, for this jar's other packages. It is not JCuda's API. */
 public final class PointerAccess {
   private PointerAccess() {}
 
+  private static <T extends NativePointerObject> T given(T argument) {
+    return Objects.requireNonNull(argument, "a pointer or handle is null");
+  }
+
   /** Returns a handle's value. */
   public static long handle(NativePointerObject object) {
-    return object.storedValue();
+    return given(object).storedValue();
   }
 
   /** Fills in a handle, or makes a pointer a plain address. */
   public static void setHandle(NativePointerObject object, long value) {
-    object.storeValue(value);
+    given(object).storeValue(value);
   }
 
   /** Does so if the call that made the value gave status 0, and returns that status. */
   public static int fillIn(int status, NativePointerObject object, long value) {
     if (status == 0) {
-      object.storeValue(value);
+      given(object).storeValue(value);
     }
     return status;
   }
@@ -32,27 +37,27 @@ public final class PointerAccess {
 
   /** Returns the address without the offset; 0 for an array, a buffer or a list. */
   public static long base(Pointer pointer) {
-    return pointer.storedValue();
+    return given(pointer).storedValue();
   }
 
   /** Returns the offset. */
   public static long byteOffset(Pointer pointer) {
-    return pointer.storedOffset();
+    return given(pointer).storedOffset();
   }
 
   /** Returns the base plus the offset. */
   public static long address(Pointer pointer) {
-    return pointer.storedValue() + pointer.storedOffset();
+    return given(pointer).storedValue() + pointer.storedOffset();
   }
 
   /** Returns the buffer, or the array wrapped in one, or null. */
   public static Buffer buffer(Pointer pointer) {
-    return pointer.storedBuffer();
+    return given(pointer).storedBuffer();
   }
 
   /** Returns the list, or null. */
   public static NativePointerObject[] list(Pointer pointer) {
-    return pointer.storedList();
+    return given(pointer).storedList();
   }
 
   /** Returns the array or the buffer from the offset on, or null. */

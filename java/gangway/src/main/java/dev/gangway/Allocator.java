@@ -1,6 +1,5 @@
 package dev.gangway;
 
-import dev.gangway.raw.Cleanup;
 import dev.gangway.raw.Devices;
 import dev.gangway.raw.ElementType;
 import dev.gangway.raw.FileRef;
@@ -8,7 +7,6 @@ import dev.gangway.raw.Memory;
 import dev.gangway.raw.Programs;
 import dev.gangway.raw.Streams;
 import java.io.IOException;
-import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -53,16 +51,7 @@ public abstract sealed class Allocator permits Device, Scope {
 
   private <T> View<T> newStorage(Class<T> arrayType, long length, int flags) {
     ElementType type = ElementType.ofArray(arrayType);
-    long bytes = type.bytes(length);
-    long buffer;
-    try {
-      buffer = Memory.allocate(scope.id, bytes, flags);
-    } catch (OutOfDeviceMemoryException e) {
-      if ((flags & Memory.PINNED) == 0 && bytes > device().memory().limitBytes()) {
-        throw e;
-      }
-      buffer = Cleanup.retryAfterCollecting(e, () -> Memory.allocate(scope.id, bytes, flags));
-    }
+    long buffer = Memory.allocateOrCollect(scope.id, type.bytes(length), flags);
     Handle handle = new Handle(buffer, this, Memory::close);
     if (handle.origin != null) {
       handle.origin.noteArray(type + "[" + length + "] on " + device().name());
@@ -127,7 +116,7 @@ public abstract sealed class Allocator permits Device, Scope {
   }
 
   private <T> DeviceArray<T> uploadArray(Class<T> arrayType, T values) {
-    return filled(arrayType, Array.getLength(values), array -> array.copyFrom(values));
+    return filled(arrayType, ElementType.lengthOf(values), array -> array.copyFrom(values));
   }
 
   private <T> DeviceArray<T> filled(

@@ -98,7 +98,7 @@ final class ArrayCalls {
       boolean areValues);
 
   private static long[] heapWords(Object array) {
-    ElementType type = ElementType.ofArray(array.getClass());
+    ElementType type = ElementType.of(array);
     return new long[] {
       Host.ofArray(array, 0).layout(), type.bytes(Array.getLength(array)), type.keyType()
     };

@@ -5,7 +5,6 @@ import static dev.gangway.ArrayCalls.queue;
 import static dev.gangway.ArrayCalls.words;
 
 import dev.gangway.raw.ElementType;
-import java.lang.reflect.Array;
 
 /**
  * Sorts that carry values, gathers, reductions, scans, the top k and random numbers, for arrays of
@@ -57,7 +56,7 @@ public final class ArrayOps {
 
   /** The same for a Java int[], long[], float[] or double[]. It waits. */
   public static int[] argsort(Device device, Object keys, Order order) {
-    int[] indices = new int[Array.getLength(keys)];
+    int[] indices = new int[ElementType.lengthOf(keys)];
     ArrayCalls.sortOnHeap(device, keys, indices, order, false);
     return indices;
   }

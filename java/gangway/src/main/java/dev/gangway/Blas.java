@@ -1,7 +1,7 @@
 package dev.gangway;
 
+import dev.gangway.raw.ElementType;
 import dev.gangway.raw.Monitoring;
-import java.lang.reflect.Array;
 import java.util.Objects;
 
 /**
@@ -25,7 +25,7 @@ public final class Blas {
   Blas(Device device, MathMode mode) {
     BlasCalls.bind();
     this.device = device;
-    this.mode = Objects.requireNonNull(mode);
+    this.mode = Objects.requireNonNull(mode, "the mode");
   }
 
   /** Returns one that computes in another mode. */
@@ -123,7 +123,7 @@ public final class Blas {
 
   /** Replaces B with the X of {@code A X = B}, for a triangular A of floats or doubles. */
   public <T> void solve(Triangle triangle, Matrix<T> a, Matrix<T> b) {
-    Objects.requireNonNull(triangle);
+    Objects.requireNonNull(triangle, "the triangle");
     boolean isUpper = triangle == Triangle.UPPER || triangle == Triangle.UNIT_UPPER;
     boolean isUnit = triangle == Triangle.UNIT_LOWER || triangle == Triangle.UNIT_UPPER;
     BlasCalls.trsm(streamOf(b), mode.code, isUpper, isUnit, a.wordsOnDevice(), b.wordsOnDevice());
@@ -163,21 +163,21 @@ public final class Blas {
   }
 
   private static Matrix<Object> wholeArray(Object array, int rows, int columns) {
-    if (Array.getLength(array) != (long) rows * columns) {
+    if (ElementType.lengthOf(array) != (long) rows * columns) {
       throw new IllegalArgumentException(
-          "an array of " + Array.getLength(array) + " is not " + rows + " by " + columns);
+          "an array of " + ElementType.lengthOf(array) + " is not " + rows + " by " + columns);
     }
     return Matrix.rowMajor(array, rows, columns);
   }
 
   /** Refuses shapes that differ before their product, which may be huge, is allocated. */
   private static int columnsOfProduct(Object[] a, Object[] b) {
-    int depth = a.length == 0 ? b.length : Array.getLength(a[0]);
+    int depth = a.length == 0 ? b.length : ElementType.lengthOf(a[0]);
     if (depth != b.length) {
       throw new IllegalArgumentException(
           "A has " + depth + " columns, but B has " + b.length + " rows");
     }
-    return depth == 0 ? 0 : Array.getLength(b[0]);
+    return depth == 0 ? 0 : ElementType.lengthOf(b[0]);
   }
 
   /** An array with no rows does not tell how long they would be. */
@@ -191,7 +191,7 @@ public final class Blas {
   private long streamOf(Matrix<?>... byPreference) {
     Monitoring.poll(); // every call passes here
     for (Matrix<?> matrix : byPreference) {
-      View<?> view = matrix.storage.view();
+      View<?> view = Objects.requireNonNull(matrix, "an operand").storage.view();
       if (view != null) {
         if (!view.stream().device().equals(device)) {
           throw new IllegalArgumentException(

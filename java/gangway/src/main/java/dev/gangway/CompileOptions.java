@@ -5,6 +5,7 @@ import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -29,10 +30,16 @@ public record CompileOptions(
 
   /** Copies the three. */
   public CompileOptions {
-    words = List.copyOf(words);
+    words = copyOf(words, "an option");
     // Sorted, since their order is part of the cache's key.
-    headers = Collections.unmodifiableMap(new TreeMap<>(Map.copyOf(headers)));
-    instances = List.copyOf(instances);
+    Map<String, String> sorted = new TreeMap<>();
+    headers.forEach(
+        (name, text) ->
+            sorted.put(
+                Objects.requireNonNull(name, "a header's name"),
+                Objects.requireNonNull(text, "a header")));
+    headers = Collections.unmodifiableMap(sorted);
+    instances = copyOf(instances, "an instance");
   }
 
   /** Defines a macro as the value's text. */
@@ -40,7 +47,7 @@ public record CompileOptions(
     if (!name.matches("[A-Za-z_]\\w*(\\([\\w, .]*\\))?")) {
       throw new IllegalArgumentException("\"" + name + "\" is not a macro's name");
     }
-    return option("-D" + name + "=" + Objects.requireNonNull(value));
+    return option("-D" + name + "=" + Objects.requireNonNull(value, "the value"));
   }
 
   /** Adds a folder to look in for includes. */
@@ -50,7 +57,7 @@ public record CompileOptions(
 
   /** Adds a header that exists only as this text. */
   public CompileOptions header(String name, String text) {
-    Map<String, String> more = new TreeMap<>(headers);
+    Map<String, String> more = new HashMap<>(headers);
     more.put(name, text);
     return new CompileOptions(words, more, instances);
   }
@@ -63,6 +70,11 @@ public record CompileOptions(
   /** Adds one of NVRTC's options, such as {@code "--use_fast_math"}. */
   public CompileOptions option(String word) {
     return new CompileOptions(plus(words, word), headers, instances);
+  }
+
+  private static List<String> copyOf(List<String> texts, String role) {
+    Objects.requireNonNull(texts, "a list").forEach(text -> Objects.requireNonNull(text, role));
+    return List.copyOf(texts);
   }
 
   private static List<String> plus(List<String> list, String item) {

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /**
  * A GPU, or the CPU. There is one instance for each, and it needs no closing.
@@ -181,7 +182,7 @@ public final class Device extends Allocator {
 
   /** Sorts from {@code fromIndex} up to but not including {@code toIndex}. */
   public void sort(int[] keys, int fromIndex, int toIndex) {
-    if (isTiny(int[].class, (long) toIndex - fromIndex)) {
+    if (isTiny(keys, (long) toIndex - fromIndex)) {
       Arrays.sort(keys, fromIndex, toIndex);
     } else {
       sortNatively(keys, fromIndex, toIndex);
@@ -195,7 +196,7 @@ public final class Device extends Allocator {
 
   /** Sorts from {@code fromIndex} up to but not including {@code toIndex}. */
   public void sort(long[] keys, int fromIndex, int toIndex) {
-    if (isTiny(long[].class, (long) toIndex - fromIndex)) {
+    if (isTiny(keys, (long) toIndex - fromIndex)) {
       Arrays.sort(keys, fromIndex, toIndex);
     } else {
       sortNatively(keys, fromIndex, toIndex);
@@ -209,7 +210,7 @@ public final class Device extends Allocator {
 
   /** Sorts from {@code fromIndex} up to but not including {@code toIndex}. */
   public void sort(float[] keys, int fromIndex, int toIndex) {
-    if (isTiny(float[].class, (long) toIndex - fromIndex)) {
+    if (isTiny(keys, (long) toIndex - fromIndex)) {
       Arrays.sort(keys, fromIndex, toIndex);
     } else {
       sortNatively(keys, fromIndex, toIndex);
@@ -223,14 +224,15 @@ public final class Device extends Allocator {
 
   /** Sorts from {@code fromIndex} up to but not including {@code toIndex}. */
   public void sort(double[] keys, int fromIndex, int toIndex) {
-    if (isTiny(double[].class, (long) toIndex - fromIndex)) {
+    if (isTiny(keys, (long) toIndex - fromIndex)) {
       Arrays.sort(keys, fromIndex, toIndex);
     } else {
       sortNatively(keys, fromIndex, toIndex);
     }
   }
 
-  private boolean isTiny(Class<?> arrayType, long count) {
+  private boolean isTiny(Object keys, long count) {
+    Class<?> arrayType = Objects.requireNonNull(keys, "the keys").getClass();
     return count < TINY_SORT && count < sortThreshold(arrayType);
   }
 

@@ -6,7 +6,6 @@ import dev.gangway.raw.Host;
 import dev.gangway.raw.Memory;
 import dev.gangway.raw.Monitoring;
 import java.io.IOException;
-import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
@@ -112,7 +111,7 @@ public sealed class DeviceArray<T> extends SegmentCopies implements AutoCloseabl
 
   /** Copies in a Java array of the same length. */
   public final void copyFrom(T source) {
-    copyFrom(source, 0, requireOwnLength(Array.getLength(source)));
+    copyFrom(source, 0, requireOwnLength(ElementType.lengthOf(source)));
   }
 
   /**
@@ -148,7 +147,7 @@ public sealed class DeviceArray<T> extends SegmentCopies implements AutoCloseabl
 
   /** Copies out to a Java array of the same length. */
   public final void copyTo(T destination) {
-    copyTo(destination, 0, requireOwnLength(Array.getLength(destination)));
+    copyTo(destination, 0, requireOwnLength(ElementType.lengthOf(destination)));
   }
 
   /** Copies the first {@code length} elements to {@code destination[from]} and on. */

@@ -50,7 +50,7 @@ public final class Grid {
     if (threads.x() == 0 || threads.y() == 0 || threads.z() == 0) {
       throw new IllegalArgumentException("a block has no threads: " + threads);
     }
-    return new Grid(Objects.requireNonNull(blocks), threads, 0, null);
+    return new Grid(Objects.requireNonNull(blocks, "the blocks"), threads, 0, null);
   }
 
   /**
@@ -99,7 +99,7 @@ public final class Grid {
    * that its arrays were {@linkplain DeviceArray#on put on}, else to the default one.
    */
   public Grid on(DeviceStream stream) {
-    return new Grid(blocks, threads, sharedBytes, Objects.requireNonNull(stream));
+    return new Grid(blocks, threads, sharedBytes, Objects.requireNonNull(stream, "the stream"));
   }
 
   /** Returns gridDim. */

@@ -1,6 +1,5 @@
 package dev.gangway;
 
-import java.lang.reflect.Array;
 import java.util.Objects;
 
 /**
@@ -98,13 +97,13 @@ public final class Matrix<T> {
 
   /** Views a rectangular Java array such as a {@code float[][]}. */
   public static <T> Matrix<T> ofRows(T[] rows) {
-    int columns = rows.length == 0 ? 0 : Array.getLength(rows[0]);
+    int columns = DeviceRows.commonLength(rows);
     return of(MatrixStorage.ofRows(rows, columns), true, rows.length, columns, columns);
   }
 
   /** Views a whole array as one column. */
   public static <T> Matrix<T> vector(DeviceArray<T> array) {
-    return columnMajor(array, array.length(), 1);
+    return columnMajor(array, Objects.requireNonNull(array, "the array").length(), 1);
   }
 
   /** Returns the number of rows. */
@@ -124,7 +123,7 @@ public final class Matrix<T> {
 
   /** Returns a view that reads the shorts as that format. */
   public Matrix<T> as(Half format) {
-    return new Matrix<>(storage.as(Objects.requireNonNull(format)), shape);
+    return new Matrix<>(storage.as(Objects.requireNonNull(format, "the format")), shape);
   }
 
   /** Returns a view of a device array whose work is queued on another stream. */

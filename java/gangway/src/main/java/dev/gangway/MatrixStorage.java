@@ -25,17 +25,11 @@ record MatrixStorage(
   }
 
   static MatrixStorage ofArray(Object array) {
-    ElementType type = ElementType.ofArray(array.getClass());
+    ElementType type = ElementType.of(array);
     return new MatrixStorage(null, Host.ofArray(array, 0), 1, type, null, Array.getLength(array));
   }
 
   static MatrixStorage ofRows(Object[] rows, int columns) {
-    for (int row = 0; row < rows.length; row++) {
-      if (Array.getLength(rows[row]) != columns) {
-        throw new IllegalArgumentException(
-            "row " + row + " has " + Array.getLength(rows[row]) + " elements, not " + columns);
-      }
-    }
     ElementType type = ElementType.ofArray(rows.getClass().getComponentType());
     long length = (long) rows.length * columns;
     return new MatrixStorage(null, Host.ofRows(rows, 0, 0), rows.length, type, null, length);

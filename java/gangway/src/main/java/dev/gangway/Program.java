@@ -3,6 +3,7 @@ package dev.gangway;
 import dev.gangway.raw.ElementType;
 import dev.gangway.raw.Programs;
 import dev.gangway.raw.Region;
+import java.util.Objects;
 
 /**
  * Kernels and variables that are loaded on a device.
@@ -41,7 +42,7 @@ public final class Program implements AutoCloseable {
    * @throws IllegalArgumentException if a method does not match its kernel; it names the parameter
    */
   public <K> K bind(Class<K> kernels) {
-    return Binding.create(this, kernels);
+    return Binding.create(this, Objects.requireNonNull(kernels, "the interface"));
   }
 
   /**

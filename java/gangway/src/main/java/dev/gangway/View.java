@@ -34,7 +34,7 @@ record View<T>(
   }
 
   View<T> on(DeviceStream other) {
-    if (!other.device().equals(stream.device())) {
+    if (!Objects.requireNonNull(other, "the stream").device().equals(stream.device())) {
       throw new IllegalArgumentException(
           "the array is on " + stream.device().name() + ", the stream on " + other.device().name());
     }
@@ -49,7 +49,7 @@ record View<T>(
   }
 
   Host hostRange(T array, int from, long count) {
-    requireType(ElementType.ofArray(array.getClass()));
+    requireType(ElementType.of(array));
     Objects.checkFromIndexSize(from, count, Array.getLength(array));
     return Host.ofArray(array, (long) from * type.size());
   }

@@ -4,6 +4,7 @@ import dev.gangway.raw.ElementType;
 import dev.gangway.raw.Host;
 import java.lang.foreign.MemorySegment;
 import java.nio.Buffer;
+import java.util.Objects;
 
 /** What a {@link DeviceArray} inherits on JDK 22 and later. */
 abstract class SegmentCopies {
@@ -19,7 +20,7 @@ abstract class SegmentCopies {
    * @throws WrongThreadException if the arena is confined to another thread
    */
   public final void copyFrom(MemorySegment source) {
-    move(true, view(), source);
+    move(true, view(), Objects.requireNonNull(source, "the source"));
   }
 
   /** Copies out to a segment; the reverse of {@link #copyFrom(MemorySegment)}. */

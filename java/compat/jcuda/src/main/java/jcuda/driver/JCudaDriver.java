@@ -317,6 +317,7 @@ public class JCudaDriver {
   }
 
   public static int cuMemGetAddressRange(CUdeviceptr start, long[] bytes, CUdeviceptr pointer) {
+    requireNonNull(start, "the pointer to fill in");
     Allocations.Found found = Allocations.find(driver(), pointer);
     if (found.result() == 0 && found.bytes() == 0) {
       return check(Status.refuse(CUresult.CUDA_ERROR_NOT_FOUND, "no allocation holds " + pointer));
@@ -562,6 +563,7 @@ public class JCudaDriver {
   }
 
   public static int cuModuleGetFunction(CUfunction function, CUmodule module, String name) {
+    requireNonNull(function, "the function to fill in");
     return check(Modules.findFunction(module, name, function::hold));
   }
 

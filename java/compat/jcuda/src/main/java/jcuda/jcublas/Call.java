@@ -135,10 +135,12 @@ final class Call {
   }
 
   Call value(cuComplex value) {
+    requireNonNull(value, "a scalar");
     return integer(2L * Float.BYTES).integer(bitsOf(value.x) | bitsOf(value.y) << Integer.SIZE);
   }
 
   Call value(cuDoubleComplex value) {
+    requireNonNull(value, "a scalar");
     integer(2L * Double.BYTES).integer(Double.doubleToRawLongBits(value.x));
     return integer(Double.doubleToRawLongBits(value.y));
   }

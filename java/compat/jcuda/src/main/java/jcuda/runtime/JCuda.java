@@ -150,7 +150,8 @@ public class JCuda {
 
   public static int cudaGetDeviceProperties(cudaDeviceProp properties, int device) {
     DeviceCalls.initialize();
-    return check(DeviceProperties.fill(requireNonNull(properties), device));
+    return check(
+        DeviceProperties.fill(requireNonNull(properties, "the properties to fill in"), device));
   }
 
   public static int cudaDeviceGetAttribute(int[] value, int attribute, int device) {

@@ -2,6 +2,7 @@ package dev.gangway.raw;
 
 import dev.gangway.OutOfDeviceMemoryException;
 import java.lang.ref.Cleaner;
+import java.util.Objects;
 import java.util.function.LongSupplier;
 
 /** Frees what a program dropped without closing. */
@@ -22,6 +23,7 @@ public final class Cleanup {
    */
   public static long retryAfterCollecting(
       OutOfDeviceMemoryException failure, LongSupplier attempt) {
+    Objects.requireNonNull(attempt, "the attempt");
     System.gc();
     for (int pause = 1; pause <= LONGEST_PAUSE_MILLIS; pause *= 2) {
       giveTime(pause);

@@ -9,6 +9,7 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
+import java.util.Objects;
 
 /** Java's primitive types, in the order that the native side numbers them. */
 public enum ElementType {
@@ -42,8 +43,19 @@ public enum ElementType {
         arrayType.getSimpleName() + " is not an array of primitives, such as float[]");
   }
 
+  /** Returns the length of an array of any type. */
+  public static int lengthOf(Object array) {
+    return Array.getLength(Objects.requireNonNull(array, "the array"));
+  }
+
+  /** Returns the type of the elements of an array of primitives. */
+  public static ElementType of(Object array) {
+    return ofArray(Objects.requireNonNull(array, "the array").getClass());
+  }
+
   /** Returns the type of a buffer's elements. */
   public static ElementType ofBuffer(Buffer buffer) {
+    Objects.requireNonNull(buffer, "the buffer");
     if (buffer instanceof ByteBuffer) {
       return BYTE;
     } else if (buffer instanceof CharBuffer) {
@@ -85,6 +97,9 @@ public enum ElementType {
 
   /** Returns a new array of this type. */
   public Object newArray(int length) {
+    if (length < 0) {
+      throw new IllegalArgumentException("the length is negative: " + length);
+    }
     return Array.newInstance(arrayType.getComponentType(), length);
   }
 
@@ -105,6 +120,7 @@ public enum ElementType {
 
   /** Copies the next elements of a buffer of this type into an array. */
   public void get(Buffer from, Object array, int index, int count) {
+    requireExchangeable(from, array, count);
     Buffer unused =
         switch (this) {
           case BOOLEAN, BYTE -> ((ByteBuffer) from).get((byte[]) array, index, count);
@@ -119,6 +135,7 @@ public enum ElementType {
 
   /** Copies elements of an array to the next places in a buffer of this type. */
   public void put(Buffer to, Object array, int index, int count) {
+    requireExchangeable(to, array, count);
     Buffer unused =
         switch (this) {
           case BOOLEAN, BYTE -> ((ByteBuffer) to).put((byte[]) array, index, count);
@@ -129,6 +146,14 @@ public enum ElementType {
           case FLOAT -> ((FloatBuffer) to).put((float[]) array, index, count);
           case DOUBLE -> ((DoubleBuffer) to).put((double[]) array, index, count);
         };
+  }
+
+  private void requireExchangeable(Buffer buffer, Object array, int count) {
+    ElementType stored = this == BOOLEAN ? BYTE : this;
+    if (ofBuffer(buffer) != stored || of(array) != stored) {
+      throw new IllegalArgumentException("the buffer and the array must both hold " + stored);
+    }
+    Objects.checkFromIndexSize(0, count, buffer.remaining());
   }
 
   /** Returns the gw_type of keys of this type, refusing one that cannot be sorted. */

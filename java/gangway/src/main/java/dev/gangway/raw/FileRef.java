@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.function.LongConsumer;
 
 /** A path or an open file, with the calls of gangway/file.h. */
@@ -121,7 +122,7 @@ public final class FileRef {
 
   private long move(int what, long stream, Region memory, long position, Options options)
       throws IOException {
-    if (memory.rows() != 1) {
+    if (Objects.requireNonNull(memory, "the region").rows() != 1) {
       throw new IllegalArgumentException("a file takes one row, not " + memory.rows());
     }
     Monitoring.poll();

@@ -32,7 +32,7 @@ public final class Host {
 
   /** Returns an array of primitives from a byte offset on. */
   public static Host ofArray(Object array, long byteOffset) {
-    return new Host(array, ElementType.ofArray(array.getClass()), 0, 0, byteOffset);
+    return new Host(array, ElementType.of(array), 0, 0, byteOffset);
   }
 
   /** Returns a direct buffer from a byte offset on, whatever its position and byte order. */

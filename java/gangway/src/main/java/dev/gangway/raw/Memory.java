@@ -4,6 +4,7 @@ import dev.gangway.OutOfDeviceMemoryException;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Objects;
 
 /** The calls of gangway/memory.h, transfer.h and sort.h. */
 public final class Memory {
@@ -23,9 +24,14 @@ public final class Memory {
     try {
       return allocate(scope, bytes, flags);
     } catch (OutOfDeviceMemoryException e) {
+      if (!couldEverFit(scope, bytes, flags)) {
+        throw e;
+      }
       return Cleanup.retryAfterCollecting(e, () -> allocate(scope, bytes, flags));
     }
   }
+
+  private static native boolean couldEverFit(long scope, long bytes, int flags);
 
   /** Closes a buffer without waiting; returns false if it was not open. */
   public static native boolean close(long buffer);
@@ -66,6 +72,8 @@ public final class Memory {
   private static void transfer(
       boolean uploads, long stream, Region device, Host host, long hostPitch) {
     Monitoring.poll();
+    Objects.requireNonNull(host, "the host side");
+    Objects.requireNonNull(device, "the region");
     host.check(device.rows(), device.rowBytes(), !uploads);
     transfer(
         uploads,
@@ -137,7 +145,7 @@ public final class Memory {
    * java.util.Arrays#sort}. With {@code onDevice} the device's threshold does not apply.
    */
   public static void sort(int device, Object keys, int fromIndex, int toIndex, boolean onDevice) {
-    ElementType type = ElementType.ofArray(keys.getClass());
+    ElementType type = ElementType.of(keys);
     if (fromIndex > toIndex) {
       throw new IllegalArgumentException("fromIndex(" + fromIndex + ") > toIndex(" + toIndex + ")");
     }

@@ -9,7 +9,6 @@ import dev.gangway.OutOfDeviceMemoryException;
 import dev.gangway.UnavailableException;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Objects;
 import java.util.concurrent.CancellationException;
 
 /**
@@ -33,11 +32,20 @@ public final class NativeLibrary {
       load();
       isLoaded = true;
     }
-    if (!register(Objects.requireNonNull(target), table.getBytes(UTF_8))) {
+    if (!tryToRegister(target, table)) {
       throw new UnavailableException(
           "the native library has nothing for "
               + target.getName()
               + ". Use Gangway jars of one release.");
+    }
+  }
+
+  private static boolean tryToRegister(Class<?> target, String table) {
+    try {
+      // RegisterNatives crashes on a primitive's class.
+      return !target.isPrimitive() && register(target, table.getBytes(UTF_8));
+    } catch (NoSuchMethodError ofAnotherRelease) {
+      return false;
     }
   }
 

@@ -8,6 +8,7 @@ import java.nio.file.FileSystems;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.Objects;
 
 /** The bytes by which the kernel knows a file, whatever the locale. */
 final class PathBytes {
@@ -15,7 +16,9 @@ final class PathBytes {
 
   /** A Path holds those bytes, and only its URI shows them all: its text may have lost some. */
   static byte[] of(Path path) {
-    if (!path.getFileSystem().equals(FileSystems.getDefault())) {
+    if (!Objects.requireNonNull(path, "the path")
+        .getFileSystem()
+        .equals(FileSystems.getDefault())) {
       throw new IllegalArgumentException(path.toUri() + " is not a file of the operating system");
     }
     String text = path.toString();
@@ -30,7 +33,7 @@ final class PathBytes {
   /** A name that the locale cannot spell is taken as UTF-8. */
   static byte[] of(String path) {
     try {
-      return of(Path.of(path));
+      return of(Path.of(Objects.requireNonNull(path, "the path")));
     } catch (InvalidPathException unspellable) {
       return path.getBytes(UTF_8);
     }

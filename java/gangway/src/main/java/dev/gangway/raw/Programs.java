@@ -25,7 +25,7 @@ public final class Programs {
 
   /** Returns a program of PTX, a cubin or a fatbin. */
   public static long load(long scope, byte[] code) {
-    return loadCode(scope, Objects.requireNonNull(code));
+    return loadCode(scope, Objects.requireNonNull(code, "the code"));
   }
 
   /** Returns a program from a file of source or code. */
@@ -51,7 +51,8 @@ public final class Programs {
   public static long openResource(
       long scope, String path, Function<String, InputStream> resources, CompileOptions options)
       throws IOException {
-    Store store = new Store(resources);
+    Objects.requireNonNull(path, "the resource's name");
+    Store store = new Store(Objects.requireNonNull(resources, "the resources"));
     try {
       return open(scope, path.getBytes(UTF_8), options, store);
     } catch (UncheckedIOException e) {

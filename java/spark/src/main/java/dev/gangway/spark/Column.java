@@ -3,6 +3,7 @@ package dev.gangway.spark;
 import dev.gangway.raw.ElementType;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 
 /** The types of keys and values, and what a sort does with Java arrays of each. */
 enum Column {
@@ -18,6 +19,7 @@ enum Column {
   }
 
   static Column of(Class<?> arrayType) {
+    Objects.requireNonNull(arrayType, "the type of the keys or the values");
     for (Column column : values()) {
       if (column.type.arrayType() == arrayType) {
         return column;

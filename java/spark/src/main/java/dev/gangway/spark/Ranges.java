@@ -14,6 +14,9 @@ final class Ranges implements Serializable {
   /** In place of a number of ranges. */
   static final int AS_NEEDED = 0;
 
+  /** As many as Spark's shuffle of serialised records can number. */
+  static final int MOST = 1 << 24;
+
   private static final long serialVersionUID = 1;
   private static final int USUAL_PAIRS = 1 << 22;
   private static final int SAMPLES_IN_ALL = 1 << 19;

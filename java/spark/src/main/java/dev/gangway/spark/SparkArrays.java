@@ -42,7 +42,7 @@ public final class SparkArrays {
       SparkProgram program,
       Class<K> kernels,
       Launch<K, T, U> launch) {
-    ElementType.ofArray(resultType);
+    ElementType.ofArray(Objects.requireNonNull(resultType, "resultType"));
     Objects.requireNonNull(program, "program");
     Objects.requireNonNull(kernels, "kernels");
     Objects.requireNonNull(launch, "launch");
@@ -97,8 +97,9 @@ public final class SparkArrays {
    */
   public static <K, V> JavaPairRDD<K, V> sortByKey(
       JavaPairRDD<K, V> batches, Class<K> keyType, Class<V> valueType, int partitions) {
-    if (partitions < 1) {
-      throw new IllegalArgumentException("a sort needs at least 1 partition, not " + partitions);
+    if (partitions < 1 || partitions > Ranges.MOST) {
+      throw new IllegalArgumentException(
+          "a sort has 1 to " + Ranges.MOST + " partitions, not " + partitions);
     }
     return new RangeSort<>(keyType, valueType).sort(batches, partitions);
   }

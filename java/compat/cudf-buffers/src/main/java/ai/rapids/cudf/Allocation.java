@@ -78,14 +78,14 @@ final class Allocation extends Storage {
 
   @Override
   void get(long at, Object array, int index, int count) {
-    ElementType type = ElementType.ofArray(array.getClass());
+    ElementType type = ElementType.of(array);
     Host to = Host.ofArray(array, type.bytes(index));
     Platform.run(() -> Memory.download(sideStream, to, 0, region(at, type.bytes(count))), this);
   }
 
   @Override
   void put(long at, Object array, int index, int count) {
-    ElementType type = ElementType.ofArray(array.getClass());
+    ElementType type = ElementType.of(array);
     Host from = Host.ofArray(array, type.bytes(index));
     runAside(() -> Memory.upload(sideStream, region(at, type.bytes(count)), from, 0), this);
   }

@@ -18,7 +18,7 @@ public class DefaultHostMemoryAllocator implements HostMemoryAllocator {
 
   /** Replaces it. */
   public static void set(HostMemoryAllocator hostMemoryAllocator) {
-    current = Objects.requireNonNull(hostMemoryAllocator);
+    current = Objects.requireNonNull(hostMemoryAllocator, "the allocator");
   }
 
   @Override

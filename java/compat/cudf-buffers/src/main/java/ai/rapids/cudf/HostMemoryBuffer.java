@@ -6,7 +6,6 @@ import java.io.EOFException;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel.MapMode;
 import java.util.Objects;
@@ -247,7 +246,7 @@ public class HostMemoryBuffer extends MemoryBuffer {
   }
 
   private long locateElements(long offset, Object array, long index, long count) {
-    Objects.checkFromIndexSize(index, count, Array.getLength(array));
-    return locate(offset, ElementType.ofArray(array.getClass()).bytes(count));
+    Objects.checkFromIndexSize(index, count, ElementType.lengthOf(array));
+    return locate(offset, ElementType.of(array).bytes(count));
   }
 }

@@ -37,13 +37,13 @@ final class Mapping extends Storage {
 
   @Override
   void get(long at, Object array, int index, int count) {
-    ElementType type = ElementType.ofArray(array.getClass());
+    ElementType type = ElementType.of(array);
     type.get(type.view(view(at, (int) (length - at))), array, index, count);
   }
 
   @Override
   void put(long at, Object array, int index, int count) {
-    ElementType type = ElementType.ofArray(array.getClass());
+    ElementType type = ElementType.of(array);
     type.put(type.view(view(at, (int) (length - at))), array, index, count);
   }
 

@@ -88,6 +88,7 @@ public abstract class MemoryBuffer implements AutoCloseable {
 
   /** A null stream is for host memory on both sides. */
   final void copy(long offset, MemoryBuffer source, long from, long bytes, Cuda.Stream stream) {
+    Objects.requireNonNull(source, "the source");
     storage.copy(locate(offset, bytes), source.storage, source.locate(from, bytes), bytes, stream);
   }
 

@@ -9,6 +9,7 @@ import dev.gangway.Device;
 import dev.gangway.OutOfDeviceMemoryException;
 import dev.gangway.raw.Cleanup;
 import java.nio.Buffer;
+import java.util.Objects;
 import jcuda.Pointer;
 import jcuda.PointerAccess;
 
@@ -73,7 +74,7 @@ public final class Allocations {
   public static int allocateRows(
       long context, Pointer pointer, long[] pitch, long rowBytes, long rows) {
     requireNonNull(pointer, "the pointer to fill in");
-    pitch[0] = 0; // a bad array fails now, before there is anything to leak
+    Objects.checkIndex(0, pitch.length); // a bad array fails now, before there is anything to leak
     long[] made = new long[2];
     int result = Native.allocateRows(context, rowBytes, rows, made);
     if (result == 0) {

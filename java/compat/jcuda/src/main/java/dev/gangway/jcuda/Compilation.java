@@ -8,10 +8,13 @@ import static jcuda.nvrtc.nvrtcResult.NVRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPIL
 import static jcuda.nvrtc.nvrtcResult.NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** What an nvrtcProgram holds. It is all on the Java heap. Methods return an nvrtcResult. */
 public final class Compilation {
+  private static final String RESULT = "the array for the result";
+
   private final List<String> files = new ArrayList<>();
   private final List<String> expressions = new ArrayList<>();
   private String code;
@@ -54,7 +57,7 @@ public final class Compilation {
   /** Compiles, or takes the result from the cache. */
   public synchronized int compile(String[] options) {
     List<byte[]> texts = new ArrayList<>();
-    for (List<String> group : List.of(files, List.of(options), expressions)) {
+    for (List<String> group : List.of(files, Arrays.asList(options), expressions)) {
       for (String text : group) {
         texts.add(Text.utf8(text));
       }
@@ -75,13 +78,13 @@ public final class Compilation {
     if (code == null) {
       return Status.refuse(NVRTC_ERROR_INVALID_PROGRAM, "the program has not been compiled");
     }
-    out[0] = code;
+    requireNonNull(out, RESULT)[0] = code;
     return 0;
   }
 
   /** Stores the compiler's warnings and errors. */
   public synchronized int log(String[] out) {
-    out[0] = log;
+    requireNonNull(out, RESULT)[0] = log;
     return 0;
   }
 
@@ -95,7 +98,7 @@ public final class Compilation {
     if (index < 0) {
       return Status.refuse(NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID, expression + " was never added");
     }
-    out[0] = lowered[index];
+    requireNonNull(out, RESULT)[0] = lowered[index];
     return 0;
   }
 }

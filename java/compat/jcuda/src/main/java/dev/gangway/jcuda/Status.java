@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gangway.GangwayException;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.function.IntFunction;
 import jcuda.CudaException;
 import jcuda.LogLevel;
@@ -28,7 +29,7 @@ public final class Status {
 
   /** Chooses whether failures are printed. */
   public void setLogLevel(LogLevel level) {
-    logs = level.compareTo(LogLevel.LOG_WARNING) >= 0;
+    logs = Objects.requireNonNull(level, "the level").compareTo(LogLevel.LOG_WARNING) >= 0;
   }
 
   /** Returns the status of the call that this thread has just made, or throws. */

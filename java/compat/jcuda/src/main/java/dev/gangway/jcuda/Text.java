@@ -2,13 +2,15 @@ package dev.gangway.jcuda;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Objects;
+
 /** Text as C has it. */
 public final class Text {
   private Text() {}
 
   /** Returns the bytes that C would see: those before the first NUL. */
   static byte[] utf8(String text) {
-    int end = text.indexOf(0);
+    int end = Objects.requireNonNull(text, "a name or a text").indexOf(0);
     return (end < 0 ? text : text.substring(0, end)).getBytes(UTF_8);
   }
 

@@ -73,7 +73,7 @@ public class Gpu {
 
   /** The same as {@link #gpu()}. */
   public static synchronized Gpu gpu(CtxSched policy) {
-    Objects.requireNonNull(policy);
+    Objects.requireNonNull(policy, "policy");
     return gpu();
   }
 

@@ -11,6 +11,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 
 /** Implements a program's kernel interface. */
 final class KernelCalls implements InvocationHandler {
@@ -83,9 +84,10 @@ final class KernelCalls implements InvocationHandler {
       case "setBlockDim" ->
           grid = Grid.of(grid.blocks(), size(values)).withSharedBytes(sharedBytes);
       case "setDynamicSharedMemorySize" -> grid = grid.withSharedBytes((int) values[0]);
-      case "setCacheConfig" ->
-          Failures.run(
-              () -> Kernels.preferCache(module.program, index, ((CacheConfig) values[0]).value));
+      case "setCacheConfig" -> {
+        CacheConfig config = (CacheConfig) Objects.requireNonNull(values[0], "config");
+        Failures.run(() -> Kernels.preferCache(module.program, index, config.value));
+      }
       default -> throw new UnsupportedOperationException(method + " is inherited, so is no kernel");
     }
   }

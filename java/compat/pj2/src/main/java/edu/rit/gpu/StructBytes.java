@@ -2,6 +2,7 @@ package edu.rit.gpu;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Objects;
 import java.util.function.BiConsumer;
 
 /** A block of structs as the bytes that the device holds, row after row. */
@@ -36,7 +37,7 @@ final class StructBytes {
   private void forEach(BiConsumer<Struct, ByteBuffer> action) {
     int position = 0;
     for (int row = block.row(); row < block.row() + block.rows(); row++) {
-      Struct[] structs = (Struct[]) block.allRows()[row];
+      Struct[] structs = (Struct[]) Objects.requireNonNull(block.allRows()[row], "a row");
       for (int column = block.column(); column < block.column() + block.columns(); column++) {
         if (structs[column] == null) {
           throw new NullPointerException(

@@ -4,6 +4,7 @@ import dev.gangway.raw.Host;
 import java.nio.ByteBuffer;
 import java.nio.ReadOnlyBufferException;
 import java.util.Arrays;
+import java.util.Objects;
 
 /** The copies that a set has both as calls that wait and as calls that are queued. */
 abstract class Copies {
@@ -75,7 +76,7 @@ abstract class Copies {
 
   /** Fills the first bytes of a row from each DPU. */
   public void copy(byte[][] dstBuffers, String srcSymbol, int length) throws DpuException {
-    requireOneEach("buffers", dstBuffers.length);
+    requireBuffers(dstBuffers);
     for (byte[] row : dstBuffers) {
       requireRoom(row.length, length);
     }
@@ -114,7 +115,7 @@ abstract class Copies {
   }
 
   final int commonLength(byte[][] rows) throws DpuException {
-    requireOneEach("buffers", rows.length);
+    requireBuffers(rows);
     for (byte[] row : rows) {
       if (row.length != rows[0].length) {
         throw new DpuException("all buffers should have the same length");
@@ -124,12 +125,19 @@ abstract class Copies {
   }
 
   private ByteBuffer[] checked(ByteBuffer[] buffers, int length) throws DpuException {
-    ByteBuffer[] kept = buffers.clone();
-    requireOneEach("buffers", kept.length);
+    ByteBuffer[] kept = Objects.requireNonNull(buffers, "the buffers").clone();
+    requireBuffers(kept);
     for (ByteBuffer buffer : kept) {
       requireRoom(buffer.capacity(), length);
     }
     return kept;
+  }
+
+  private void requireBuffers(Object[] buffers) throws DpuException {
+    requireOneEach("buffers", Objects.requireNonNull(buffers, "the buffers").length);
+    for (Object buffer : buffers) {
+      Objects.requireNonNull(buffer, "a buffer");
+    }
   }
 
   private static void requireRoom(int room, int length) throws DpuException {

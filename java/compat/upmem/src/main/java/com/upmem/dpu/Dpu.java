@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 
 /** One DPU. */
 public final class Dpu extends DpuSetBase implements DpuSet {
@@ -65,6 +66,7 @@ public final class Dpu extends DpuSetBase implements DpuSet {
 
   /** Writes the fault, registers, flags and locks to a text file. */
   public void systemReport(String reportFilename) throws DpuException {
+    Objects.requireNonNull(reportFilename, "reportFilename");
     ByteArrayOutputStream report = new ByteArrayOutputStream();
     range.run(
         (system, dpu) ->

@@ -42,7 +42,7 @@ public final class DpuSetAsync extends Copies {
    * @param singleCall whether it runs once, when every rank has reached it, or once for each rank
    */
   public void call(DpuCallback callback, boolean blocking, boolean singleCall) throws DpuException {
-    Objects.requireNonNull(callback);
+    Objects.requireNonNull(callback, "callback");
     int flags = (blocking ? 0 : Natives.NON_BLOCKING) | (singleCall ? Natives.SINGLE_CALL : 0);
     IntUnaryOperator guarded =
         index -> {

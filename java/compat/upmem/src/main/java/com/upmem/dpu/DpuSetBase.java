@@ -22,9 +22,11 @@ abstract class DpuSetBase extends Copies implements DpuSet {
 
   @Override
   public DpuProgramInfo load(String source, String... moreArguments) throws DpuException {
+    Objects.requireNonNull(moreArguments, "moreArguments");
     byte[][] arguments =
         Stream.concat(Stream.of(source), Stream.of(moreArguments))
-            .map(argument -> Natives.utf8(Objects.requireNonNull(argument)))
+            .map(
+                argument -> Natives.utf8(Objects.requireNonNull(argument, "a path or an argument")))
             .toArray(byte[][]::new);
     DpuProgramInfo program = new DpuProgramInfo();
     range.run((system, dpus) -> Natives.load(system, dpus, arguments, program::add));
