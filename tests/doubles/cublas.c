@@ -92,6 +92,7 @@ static void run_product(void *arguments) {
 }
 
 static cublasStatus_t queue(cublasHandle_t handle, product step) {
+  if (step.lda < 1 || step.ldb < 1 || step.ldc < 1) return CUBLAS_STATUS_NOT_SUPPORTED;
   if (atomic_exchange(&handle->is_busy, true)) return CUBLAS_STATUS_INTERNAL_ERROR;
   sched_yield();
   int result = cuda_double_control()->launch(handle->stream, run_product, &step, sizeof step);

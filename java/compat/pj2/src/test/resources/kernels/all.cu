@@ -3,6 +3,7 @@
 __device__ unsigned long long int hits;
 __device__ float weights[4];
 __device__ point_t origin;
+__device__ int table[16]; // the one variable that the driver's double knows
 
 extern "C" __global__ void count(int enabled, long long step) {
   if (enabled) atomicAdd(&hits, (unsigned long long)step);

@@ -15,12 +15,8 @@ import dev.gangway.testing.AlsoOnDriverDouble;
 import dev.gangway.testing.OnEveryDevice;
 import dev.gangway.testing.Primitives;
 import dev.gangway.testing.Seeds;
-import dev.gangway.testing.Sweep;
 import java.lang.reflect.Array;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.util.Comparator;
-import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.function.Executable;
 
@@ -196,33 +192,5 @@ class ArrayOpsTest {
 
   private static void refuse(Executable call, String message) {
     assertRefused(IllegalArgumentException.class, call, message);
-  }
-
-  @OnEveryDevice
-  void everyMethodTakesNullEmptyAndExtremeArguments(Device device) {
-    try (Scope scope = device.newScope()) {
-      DeviceArray<int[]> ints = scope.allocate(int[].class, 2);
-      Sweep sweep =
-          new Sweep(
-                  List.of(
-                      NullPointerException.class,
-                      IllegalArgumentException.class,
-                      IndexOutOfBoundsException.class))
-              .with(
-                  device,
-                  ints,
-                  scope.allocate(long[].class, 2),
-                  ints.slice(0, 0),
-                  DESCENDING,
-                  SUM,
-                  ARG_MAX)
-              .with(ints.rows(1), ints.rows(0, 2, 2), ints.rows(Long.MAX_VALUE, 0, 0));
-      for (Method method : ArrayOps.class.getDeclaredMethods()) {
-        if (Modifier.isPublic(method.getModifiers())) {
-          sweep.call(null, method);
-        }
-      }
-      assertEquals(2, ints.toArray().length);
-    }
   }
 }

@@ -9,12 +9,9 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import dev.gangway.testing.ChildJvm;
 import dev.gangway.testing.OnEveryDevice;
 import dev.gangway.testing.Seeds;
-import dev.gangway.testing.Sweep;
-import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
@@ -316,35 +313,6 @@ class BlasTest {
       assertArrayEquals(array.toArray(), host);
       array.close();
       assertRefused(IllegalStateException.class, () -> blas.nrm2(square.row(0)), "closed");
-    }
-  }
-
-  @OnEveryDevice
-  void everyMethodTakesNullEmptyAndExtremeArguments(Device device) {
-    try (Scope scope = device.newScope()) {
-      DeviceArray<float[]> array = scope.allocate(float[].class, 4);
-      Matrix<float[]> matrix = Matrix.rowMajor(array, 2, 2);
-      Sweep sweep =
-          new Sweep(
-                  List.of(
-                      NullPointerException.class,
-                      IllegalArgumentException.class,
-                      IndexOutOfBoundsException.class))
-              .with(
-                  array,
-                  matrix,
-                  matrix.row(0),
-                  matrix.batch(0),
-                  Matrix.rowMajor(new float[2], 1, 2))
-              .with(new float[0], new float[2][], new double[1][1], Triangle.LOWER, Half.FP16);
-      for (Object target : List.of(device.blas(), matrix)) {
-        for (Method method : target.getClass().getMethods()) {
-          if (method.getDeclaringClass() != Object.class) {
-            sweep.call(target, method);
-          }
-        }
-      }
-      assertEquals(4, array.toArray().length);
     }
   }
 

@@ -1,0 +1,2 @@
+__device__ float table[4];
+__global__ void touch(int n) {}
