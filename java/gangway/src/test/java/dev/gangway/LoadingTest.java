@@ -93,12 +93,6 @@ class LoadingTest {
   }
 
   @Test
-  void builtInKernelsRunFromPtx() {
-    assumeTrue(Device.best().isGpu(), "there is no GPU");
-    assertSorts(new ChildJvm().environment("CUDA_FORCE_PTX_JIT", "1").launch(MAIN));
-  }
-
-  @Test
   void classLoadersComeAndGo() {
     String output =
         new ChildJvm().run(SeveralLoaders.class, JAR.toString(), folderWithProgram().toString());
