@@ -45,3 +45,8 @@ add_executable(sweep_data sweep_data.c)
 set_target_properties(sweep_data PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bench)
 target_compile_definitions(sweep_data PRIVATE _GNU_SOURCE)
 target_link_libraries(sweep_data PRIVATE gangway ${CMAKE_DL_LIBS})
+
+# Any library's calls in a C loop, Gangway's own among them.
+host_peer(c_calls Threads::Threads)
+target_link_libraries(c_calls PRIVATE ${CMAKE_DL_LIBS})
+host_peer(gangway_calls gangway)

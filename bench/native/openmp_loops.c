@@ -1,5 +1,8 @@
 /* The kernels of cpu_kernels.cu that have no barrier, as C loops under OpenMP. */
 #include <jni.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 
 /* The library may run on another machine than built it, so it cannot use -march=native. */
 #ifdef __x86_64__
@@ -8,6 +11,8 @@
 #else
 #define FOR_EACH_PROCESSOR
 #endif
+
+enum { PART = 8192 };
 
 FOR_EACH_PROCESSOR static void saxpy_part(int first, int end, const float *restrict x,
                                           float *restrict y) {
@@ -42,7 +47,6 @@ FOR_EACH_PROCESSOR static void mandelbrot_row(int n, int y, float *out) {
                                                       jlong out)
 
 LOOP(saxpy) {
-  enum { PART = 8192 };
 #pragma omp parallel for
   for (int first = 0; first < n; first += PART)
     saxpy_part(first, n - first < PART ? n : first + PART, (const float *)in, (float *)out);
@@ -56,4 +60,55 @@ LOOP(stencil) {
 LOOP(mandelbrot) {
 #pragma omp parallel for schedule(dynamic)
   for (int y = 0; y < n; y++) mandelbrot_row(n, y, (float *)out);
+}
+
+/* The kernels of sweep.cu. */
+#define ADD(name, T)                                                                               \
+  typedef T name##_element;                                                                        \
+  FOR_EACH_PROCESSOR static void name##_part(int count, const name##_element *restrict x,          \
+                                             name##_element *restrict y) {                         \
+    for (int i = 0; i < count; i++) y[i] = (T)(y[i] + x[i]);                                       \
+  }                                                                                                \
+  JNIEXPORT void name(int n, const name##_element *x, name##_element *y);                          \
+  void name(int n, const name##_element *x, name##_element *y) {                                   \
+    _Pragma("omp parallel for") for (int first = 0; first < n; first += PART)                      \
+        name##_part(n - first < PART ? n - first : PART, x + first, y + first);                    \
+  }
+ADD(addBytes, signed char)
+ADD(addShorts, short)
+ADD(addInts, int)
+ADD(addLongs, long long)
+ADD(addFloats, float)
+ADD(addDoubles, double)
+
+/* What the sweep's DPUs do. */
+FOR_EACH_PROCESSOR static void sum_part(int count, const int *restrict x, const int *restrict y,
+                                        int *restrict sum) {
+  for (int i = 0; i < count; i++) sum[i] = x[i] + y[i];
+}
+
+JNIEXPORT void sumInts(int n, const int *x, const int *y, int *sum);
+void sumInts(int n, const int *x, const int *y, int *sum) {
+#pragma omp parallel for
+  for (int first = 0; first < n; first += PART)
+    sum_part(n - first < PART ? n - first : PART, x + first, y + first, sum + first);
+}
+
+/* With a step of 0, every row gets the first. */
+JNIEXPORT void copyRows(char *to, const char *from, size_t rows, size_t bytes, size_t step);
+void copyRows(char *to, const char *from, size_t rows, size_t bytes, size_t step) {
+#pragma omp parallel for
+  for (size_t i = 0; i < rows; i++) memcpy(to + i * bytes, from + i * step * bytes, bytes);
+}
+
+/* Each has a DPU's 64 MiB to itself. */
+JNIEXPORT void touchPages(size_t count);
+void touchPages(size_t count) {
+  char *memory = mmap(NULL, count << 26, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED) abort();
+  madvise(memory, count << 26, MADV_NOHUGEPAGE);
+#pragma omp parallel for
+  for (size_t i = 0; i < count; i++) memory[i << 26] = 1;
+  munmap(memory, count << 26);
 }

@@ -78,7 +78,7 @@ final class BlasBench {
     Peers.load("stock_blas");
   }
 
-  private static float[] randomFloats(int count, long seed) {
+  static float[] randomFloats(int count, long seed) {
     float[] values = new float[count];
     SplittableRandom random = new SplittableRandom(seed);
     for (int i = 0; i < count; i++) {

@@ -159,7 +159,7 @@ final class CpuKernelBench {
     }
   }
 
-  private static String resource(String name) throws IOException {
+  static String resource(String name) throws IOException {
     try (InputStream stream = CpuKernelBench.class.getResourceAsStream(name)) {
       return new String(stream.readAllBytes(), UTF_8);
     }

@@ -17,8 +17,12 @@ final class Peers {
   /** Loads a library of bench/native. */
   @SuppressWarnings("restricted")
   static void load(String name) {
+    System.load(pathOf(name));
+  }
+
+  static String pathOf(String library) {
     String folder = System.getProperty("gangway.bench.libraries");
-    System.load(Path.of(folder, System.mapLibraryName(name)).toString());
+    return Path.of(folder, System.mapLibraryName(library)).toString();
   }
 
   /** Runs a main class in another JVM, and returns the numbers that it prints. */

@@ -73,6 +73,7 @@ final class Sweep {
     private final String variant;
     private Work prepare = Timing.NOTHING;
     private double size;
+    private boolean isApart;
 
     private Row(String operation, String api, String variant) {
       this.operation = operation;
@@ -92,6 +93,12 @@ final class Sweep {
      */
     Row grows(double jobSize) {
       size = isFull() ? jobSize : 0;
+      return this;
+    }
+
+    /** On the CPU, times one side after the other: for a stock way whose idle threads spin. */
+    Row apart() {
+      isApart = !device.isGpu();
       return this;
     }
 
@@ -155,9 +162,15 @@ final class Sweep {
 
     /** A miss is measured again at length, and that result stands, whether better or worse. */
     private Pair steady(Work ours, Work stock, double weight) throws Exception {
-      Pair brief = Timing.inTurns(prepare, ours, stock, BRIEF_NANOS);
+      Pair brief = time(ours, stock, BRIEF_NANOS);
       boolean isMet = weight * brief.theirs() / brief.ours() >= TARGET;
-      return isMet ? brief : Timing.inTurns(prepare, ours, stock, THOROUGH_NANOS);
+      return isMet ? brief : time(ours, stock, THOROUGH_NANOS);
+    }
+
+    private Pair time(Work ours, Work stock, long nanos) throws Exception {
+      return isApart
+          ? Timing.apart(prepare, ours, stock, nanos)
+          : Timing.inTurns(prepare, ours, stock, nanos);
     }
 
     /** Returns what one call takes from the device's pools, which keep it afterwards. */

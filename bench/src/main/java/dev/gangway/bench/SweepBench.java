@@ -38,7 +38,15 @@ final class SweepBench {
           new Part("array-ops", SweepArrayOps::run),
           new Part("jcuda-memory", SweepJCuda::run),
           new Part("buffers", SweepBuffers::run),
-          new Part("data-from-c", SweepDataFromC::run));
+          new Part("data-from-c", SweepDataFromC::run),
+          new Part("programs", SweepPrograms::run),
+          new Part("launches", SweepLaunches::run),
+          new Part("streams", SweepStreams::run),
+          new Part("dpus", SweepDpus::run),
+          new Part("blas", SweepBlas::run),
+          new Part("products", SweepProducts::run),
+          new Part("first-calls", SweepFirstCalls::run),
+          new Part("spark", SparkBench::map));
 
   private SweepBench() {}
 

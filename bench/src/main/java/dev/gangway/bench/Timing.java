@@ -12,6 +12,7 @@ final class Timing {
   private static final long SLOW_NANOS = 150_000_000;
 
   private static final int TURNS = 4;
+  private static final long SPINNING_MILLIS = 30;
 
   /** Calls shorter than this are timed in batches, since reading the clock would count. */
   private static final long BATCH_NANOS = 10_000;
@@ -108,6 +109,21 @@ final class Timing {
       theirTimes[turn] = isDecided ? theirTimes[1] : turn(prepare, theirs, turnNanos);
     }
     return new Pair(middle(ourTimes, 1, TURNS), middle(theirTimes, 1, TURNS));
+  }
+
+  /** For sides with threads of their own, which go on spinning and would hold up the other's. */
+  static Pair apart(Work prepare, Work ours, Work theirs, long budgetNanos) throws Exception {
+    Thread.sleep(SPINNING_MILLIS);
+    double ourTime = turns(prepare, ours, budgetNanos / 2);
+    return new Pair(ourTime, turns(prepare, theirs, budgetNanos / 2));
+  }
+
+  private static double turns(Work prepare, Work work, long budgetNanos) throws Exception {
+    double[] times = new double[TURNS];
+    for (int turn = 0; turn < TURNS; turn++) {
+      times[turn] = turn(prepare, work, budgetNanos / TURNS);
+    }
+    return middle(times, 1, TURNS);
   }
 
   private static double turn(Work prepare, Work work, long turnNanos) throws Exception {

@@ -33,13 +33,7 @@ public final class SortRace {
   public static void main(String[] arguments) {
     long pairs = Long.parseLong(arguments[0]);
     int cores = Device.of("cpu").info().processors();
-    SparkSession session =
-        SparkSession.builder()
-            .master("local[" + cores + "]")
-            .config("spark.ui.enabled", false)
-            .config("spark.driver.host", "127.0.0.1")
-            .config("spark.driver.bindAddress", "127.0.0.1")
-            .getOrCreate();
+    SparkSession session = localSession(cores);
     SortRace race = new SortRace(session, 2 * cores);
     race.withGangway(pairs / 10);
     race.withDataset(pairs / 10);
@@ -55,7 +49,16 @@ public final class SortRace {
     System.out.println(ours + " " + theirs);
   }
 
-  private static double seconds(Runnable work) {
+  static SparkSession localSession(int cores) {
+    return SparkSession.builder()
+        .master("local[" + cores + "]")
+        .config("spark.ui.enabled", false)
+        .config("spark.driver.host", "127.0.0.1")
+        .config("spark.driver.bindAddress", "127.0.0.1")
+        .getOrCreate();
+  }
+
+  static double seconds(Runnable work) {
     System.gc();
     long start = System.nanoTime();
     work.run();
