@@ -326,6 +326,22 @@ static void faults_are_errors_that_name_their_place(void **state) {
   gw_cpu_programs.unload(module);
 }
 
+static void the_least_integer_divided_by_minus_one_wraps(void **state) {
+  gw_module *module = load_program(
+      source_of("__device__ int by[] = {1, -1, -3};\n"
+                "template <class T> __device__ void check(T least, int i) {\n"
+                "  assert(least / by[i] == least && least % by[i] == 0);\n"
+                "  assert((least + 7) / by[i] == -(least + 7) && 7 / T(by[i + 1]) == -2); }\n"
+                "__global__ void k(long long wide, int narrow, int i) { check(wide, i); "
+                "check(narrow, i); }"));
+  struct {
+    int64_t wide;
+    int32_t narrow, index;
+  } arguments = {INT64_MIN, INT32_MIN, 1};
+  assert_ok(launch_line(module->kernels, 1, 1, &arguments));
+  gw_cpu_programs.unload(module);
+}
+
 static void printed_text_is_out_when_the_launch_returns(void **state) {
   gw_module *module = load_program(source_of(FAULTS));
   int ends[2];
@@ -386,6 +402,7 @@ int main(void) {
       cmocka_unit_test(a_source_may_define_the_fixed_width_types_as_linux_does),
       cmocka_unit_test(a_users_header_may_have_the_name_of_a_built_in_one),
       cmocka_unit_test(faults_are_errors_that_name_their_place),
+      cmocka_unit_test(the_least_integer_divided_by_minus_one_wraps),
       cmocka_unit_test(printed_text_is_out_when_the_launch_returns),
       cmocka_unit_test(what_cannot_run_is_refused_by_name),
   };

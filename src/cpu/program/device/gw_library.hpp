@@ -70,6 +70,22 @@ GW_CHECK_FAILS(__ubsan_handle_divrem_overflow_abort, "integer division by zero",
 GW_CHECK_FAILS(__ubsan_handle_missing_return, "a function ended without returning its value")
 #undef GW_CHECK_FAILS
 
+// x86 also raises a signal for the least integer divided by -1, where a GPU wraps. The compiler
+// checks for that only along with every other overflow, which stops it from using vectors. So the
+// assembler gets its own idiv; the prefix, which encodes nothing, names the real one.
+#if defined(__x86_64__) && !defined(__clang__)
+#define GW_WRAPPING_DIVISION(size, quotient)                                                       \
+  __asm__(".macro idiv" size " divisor:vararg\n"                                                   \
+          "cmp" size " $-1, \\divisor; jne .Lgw_divide\\@\n"                                       \
+          "neg " quotient "; xor %edx, %edx; jmp .Lgw_divided\\@\n"                                \
+          ".Lgw_divide\\@: {load} idiv" size " \\divisor\n"                                        \
+          ".Lgw_divided\\@:\n"                                                                     \
+          ".endm");
+GW_WRAPPING_DIVISION("l", "%eax")
+GW_WRAPPING_DIVISION("q", "%rax")
+#undef GW_WRAPPING_DIVISION
+#endif
+
 extern "C" __attribute__((used)) void __cxa_pure_virtual() {
   __gw::fail(nullptr, 0, "call of a pure virtual function");
 }
