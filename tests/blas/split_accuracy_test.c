@@ -44,6 +44,15 @@ static float depth_scaled_fully(cell at) {
   return ldexpf(with_sign(at), at.in == MATRIX_A ? exponent : -exponent);
 }
 
+static float tiny_rows(cell at) {
+  return with_sign(at) * (at.in == MATRIX_A ? 1e-36F : 1);
+}
+
+/* Each line reaches from 1 to the subnormals. */
+static float decaying(cell at) {
+  return expf(-100 * positive(at));
+}
+
 /* A few terms outweigh the rest. */
 static float depth_scaled(cell at) {
   return scaled(at, at.k, -10, 10);
@@ -181,6 +190,8 @@ static void check_shapes(const fixture *on, recipe values) {
   X(lines_scaled_fully)                                                                            \
   X(rows_scaled_fully)                                                                             \
   X(depth_scaled_fully)                                                                            \
+  X(tiny_rows)                                                                                     \
+  X(decaying)                                                                                      \
   X(depth_scaled)                                                                                  \
   X(halves_cancel)                                                                                 \
   X(neighbours_cancel)

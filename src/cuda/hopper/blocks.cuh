@@ -53,6 +53,7 @@ struct Operand {
   int bands;
   char *blocks;      // [band][step of k]
   Range *ranges;     // [band]
+  int *lifts;        // [band]: its values were multiplied by 2 to this power
   uint32_t *largest; // [line], for the fp16 split alone
 };
 
@@ -85,16 +86,24 @@ constexpr int LOWEST_EXPONENT = -103;
 constexpr int HIGHEST_EXPONENT = 126;
 // What underflows in a product of at least this size is too small to count.
 constexpr int LOWEST_PRODUCT_EXPONENT = -100;
+// The bf16 split lifts a band that seems to have values below the first by the second. All of its
+// parts are then normal, and what underflows in its products is far below the least float.
+constexpr int SMALL_EXPONENT = -32;
+constexpr int LIFT = 32;
 
 // Whether this square of C is clear of infinities, NaNs, overflow and underflow.
 __device__ inline bool suits_tensor_cores(const Job &job, int a_band, int b_band) {
   Range a = job.a.ranges[a_band];
   Range b = job.b.ranges[b_band];
+  int a_lift = job.a.lifts[a_band];
+  int b_lift = job.b.lifts[b_band];
+  int a_top = a.top() + a_lift;
+  int b_top = b.top() + b_lift;
   int depth_bits = 32 - __clz(job.depth);
-  return min(a.bottom(), b.bottom()) >= LOWEST_EXPONENT &&
-         max(a.top(), b.top()) <= HIGHEST_EXPONENT &&
-         a.bottom() + b.bottom() >= LOWEST_PRODUCT_EXPONENT &&
-         (a.top() + 1) + (b.top() + 1) + depth_bits <= HIGHEST_EXPONENT;
+  return min(a.bottom() + a_lift, b.bottom() + b_lift) >= LOWEST_EXPONENT &&
+         max(a_top, b_top) <= HIGHEST_EXPONENT &&
+         (a_lift || b_lift || a.bottom() + b.bottom() >= LOWEST_PRODUCT_EXPONENT) &&
+         (a_top + 1) + (b_top + 1) + depth_bits <= HIGHEST_EXPONENT;
 }
 
 // fp16 has few exponents, so each line is divided by the power of two that brings its largest value

@@ -69,6 +69,7 @@ template <gw_split SPLIT> void queue_split(Queue &queue, Job &job, char *&scratc
         carve<char>(scratch, int64_t{SPLIT * PART_BYTES} * operand->bands * job.steps);
   for (Operand *operand : {&job.a, &job.b}) {
     operand->ranges = carve<Range>(scratch, operand->bands);
+    operand->lifts = carve<int>(scratch, operand->bands);
     if (SPLIT == GW_SPLIT_FP16)
       operand->largest = carve<uint32_t>(scratch, operand->bands * GW_BLOCK_LINES);
   }

@@ -197,12 +197,17 @@ private:
 };
 
 template <gw_split SPLIT>
-__device__ void store_square(const Job &job, float (&totals)[SUMS], Cells cells) {
+__device__ void store_square(const Job &job, float (&totals)[SUMS], Square square) {
+  Cells cells(job, square);
   if constexpr (SPLIT == GW_SPLIT_FP16) {
 #pragma unroll
     for (int i = 0; i < SUMS; i++)
       totals[i] *= power_of_two(fp16_shift(job.a, cells.row(i))) *
                    power_of_two(fp16_shift(job.b, cells.column(i)));
+  } else {
+    float drop = power_of_two(-job.a.lifts[square.a_band] - job.b.lifts[square.b_band]);
+#pragma unroll
+    for (int i = 0; i < SUMS; i++) totals[i] *= drop;
   }
   Blend blend(job.output);
   float old[SUMS] = {};
@@ -258,7 +263,7 @@ __device__ void multiply_tile(const Job &job, Tile tile, Ring<SPLIT, WIDTH> &rin
 #pragma unroll
   for (int i = 0; i < WIDTH; i++) {
     Square square = {tile.first.a_band, tile.first.b_band + i, tile.first.layer};
-    if (tile.squares >> i & 1) store_square<SPLIT>(job, totals[i], Cells(job, square));
+    if (tile.squares >> i & 1) store_square<SPLIT>(job, totals[i], square);
   }
 }
 

@@ -52,6 +52,19 @@ public:
       values[i] = i < present ? __ldg(from + i * lines.depth_stride) : 0;
   }
 
+  // A guess from the band's first 32 values, on which all its warps agree with no pass of their
+  // own. A wrong guess only leaves squares to the plain kernel.
+  __device__ int lift() const {
+    const gw_lines &lines = operand.lines;
+    int lane = threadIdx.x % WARP;
+    int line = band * GW_BLOCK_LINES + (lines.depth_stride == 1 ? 0 : lane);
+    int k = lines.depth_stride == 1 ? lane : 0;
+    bool is_inside = line < lines.count && k < depth;
+    float value = is_inside ? __ldg(lines.values + line * lines.line_stride + k) : 0;
+    bool is_small = value != 0 && exponent_of(magnitude_of(value)) < SMALL_EXPONENT;
+    return __any_sync(WHOLE_WARP, is_small) ? LIFT : 0;
+  }
+
   const Operand &operand;
   int band, depth, line_in_band, first_chunk;
 };
@@ -106,12 +119,12 @@ __global__ void __launch_bounds__(SPLIT_THREADS) split_blocks(const __grid_const
   Share share(job);
   float values[Share::VALUES];
   share.load(blockIdx.x, values);
+  int shift = SPLIT == GW_SPLIT_FP16 ? -fp16_shift(share.operand, share.line()) : share.lift();
+  if (SPLIT == GW_SPLIT_BF16 && blockIdx.x == 0 && threadIdx.x == 0)
+    share.operand.lifts[share.band] = shift;
   Range range = {};
   for (float value : values) range.include(value);
-  if constexpr (SPLIT == GW_SPLIT_FP16) {
-    float scale = power_of_two(-fp16_shift(share.operand, share.line()));
-    for (float &value : values) value *= scale;
-  }
+  for (float &value : values) value *= power_of_two(shift);
   char *block = share.operand.blocks +
                 (static_cast<int64_t>(share.band) * job.steps + blockIdx.x) * SPLIT * PART_BYTES;
 #pragma unroll
