@@ -38,6 +38,16 @@ typedef struct gw_merge {
   gw_type type;
 } gw_merge;
 
+/* Whole 4-byte words, from device memory to pinned memory. */
+typedef struct gw_short_copy {
+  uint64_t to, from, bytes;
+} gw_short_copy;
+
+typedef struct gw_short_copies {
+  unsigned count;
+  gw_short_copy copies[3];
+} gw_short_copies;
+
 typedef struct gw_backend {
   /* The host itself: memory is plain and comes zeroed, and work is done when a call returns. */
   bool is_host;
@@ -79,6 +89,8 @@ typedef struct gw_backend {
 
   /* The two sides do not overlap. */
   gw_status (*copy)(void *stream, gw_region to, uint64_t from, uint64_t from_pitch);
+  /* Optional, and may be unavailable: quicker than a `copy` for each. */
+  gw_status (*copy_short)(void *stream, const gw_short_copies *job);
   gw_status (*fill)(void *stream, uint64_t address, uint64_t pattern, unsigned width,
                     uint64_t count);
   gw_status (*sort_scratch)(uint64_t count, gw_type type, uint64_t *out_bytes);

@@ -79,12 +79,20 @@ static uint64_t room_for(const gw_blas_job *job, const gw_blas_parameter *p) {
   return gw_round_up(bytes_to_read(job, p), sizeof(uint64_t));
 }
 
+/* No routine reads more than three. A GPU's copy engine takes as long to start as the wait does. */
 static gw_status queue_copies(gw_call *call, const gw_blas_job *job, uint64_t to) {
-  GW_FOR_PARAMETERS(p, job->routine) {
+  gw_short_copies all = {0};
+  GW_FOR_ARRAYS(p, job->routine) {
     uint64_t bytes = bytes_to_read(job, p);
-    if (bytes) GW_TRY(queue_copy(call, to, gw_blas_operand_of(job, p)->address, bytes));
+    if (bytes)
+      all.copies[all.count++] = (gw_short_copy){to, gw_blas_operand_of(job, p)->address, bytes};
     to += room_for(job, p);
   }
+  gw_status status =
+      call->backend->copy_short ? call->backend->copy_short(call->native, &all) : GW_UNAVAILABLE;
+  if (status != GW_UNAVAILABLE) return status;
+  for (const gw_short_copy *one = all.copies; one < all.copies + all.count; one++)
+    GW_TRY(queue_copy(call, one->to, one->from, one->bytes));
   return GW_OK;
 }
 

@@ -264,6 +264,7 @@ const gw_backend gw_cuda_backend = {
     .event_poll = event_poll,
     .event_elapsed = event_elapsed,
     .copy = copy,
+    .copy_short = gw_cuda_copy_short,
     .fill = fill,
     .sort_scratch = sort_scratch,
     .sort = sort,

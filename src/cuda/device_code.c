@@ -64,6 +64,11 @@ gw_status gw_hopper_code_load(const gw_hopper_calls **out_calls) {
   return GW_OK;
 }
 
+gw_status gw_cuda_copy_short(void *stream, const gw_short_copies *job) {
+  GW_TRY(gw_library_load(&gw_cuda_device_library));
+  return gw_device_code_check(calls->copy_short(stream, job), "reading a batch's tables");
+}
+
 gw_status gw_device_code_check(int result, const char *operation) {
   if (result == CUDA_ERROR_NO_BINARY_FOR_GPU || result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
     return GW_FAIL_CODE(GW_UNAVAILABLE, result,

@@ -24,6 +24,16 @@ static int fill64(void *stream, void *words, uint64_t pattern, uint64_t count) {
   return cuda_double_control()->launch(stream, run_fill, &fill, sizeof fill);
 }
 
+static void run_short_copies(void *arguments) {
+  const gw_short_copies *all = arguments;
+  for (unsigned i = 0; i < all->count; i++)
+    memcpy((void *)all->copies[i].to, (void *)all->copies[i].from, all->copies[i].bytes);
+}
+
+static int copy_short(void *stream, const gw_short_copies *all) {
+  return cuda_double_control()->launch(stream, run_short_copies, all, sizeof *all);
+}
+
 static int compare(const void *left, const void *right, void *type) {
   int64_t a = gw_rank_of_key(left, *(gw_type *)type);
   int64_t b = gw_rank_of_key(right, *(gw_type *)type);
@@ -80,6 +90,7 @@ const gw_device_calls *gw_device_code(void) {
   static const gw_device_calls calls = {.table_bytes = sizeof calls,
                                         .toolkit_version = 12000,
                                         .fill64 = fill64,
+                                        .copy_short = copy_short,
                                         .sort = sort,
                                         .merge = merge,
                                         .array_scratch = array_scratch,

@@ -11,6 +11,7 @@ typedef struct gw_device_calls {
   size_t table_bytes;
   int toolkit_version;
   int (*fill64)(void *stream, void *words, uint64_t pattern, uint64_t count);
+  int (*copy_short)(void *stream, const gw_short_copies *job);
   /* With NULL for scratch it only sets `scratch_bytes`. */
   int (*sort)(void *stream, void *keys, uint64_t count, gw_type type, void *scratch,
               uint64_t *scratch_bytes);
