@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { INLINE_ARGUMENTS = 32 };
+enum { INLINE_ARGUMENTS = 160 };
 
 /* The words of a dev.gangway.raw.Arguments: gw_arguments as they lie in memory, then the bytes of
  * structs, to which those arguments hold an offset. */

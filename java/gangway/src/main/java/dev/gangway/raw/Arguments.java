@@ -1,6 +1,8 @@
 package dev.gangway.raw;
 
 import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Objects;
 
@@ -13,30 +15,30 @@ public final class Arguments {
   private static final byte[] CODES = {1, 2, 3, 3, 4, 5, 6, 7};
 
   /** Fresh memory for each launch would cost more than all of its checks. */
-  private static final ThreadLocal<long[]> SPARE = ThreadLocal.withInitial(() -> new long[64]);
+  private static final ThreadLocal<Arguments> SPARE =
+      ThreadLocal.withInitial(() -> new Arguments(0));
 
-  final int count;
+  int count;
   long[] words;
   int length;
+  private ByteBuffer staging;
 
   /** Each starts as a struct of no bytes. */
   public Arguments(int count) {
-    this(count, new long[Math.multiplyExact(count, WORDS_EACH)]);
-  }
-
-  private Arguments(int count, long[] words) {
     this.count = count;
-    this.words = words;
-    this.length = count * WORDS_EACH;
+    this.length = Math.multiplyExact(count, WORDS_EACH);
+    this.words = new long[length];
   }
 
   /** Returns ones that must all be set, and that last only until this thread calls this again. */
   public static Arguments forOneLaunch(int count) {
-    long[] spare = SPARE.get();
-    if (count < 0 || count > spare.length / WORDS_EACH) {
-      return new Arguments(count);
+    Arguments spare = SPARE.get();
+    if (count < 0 || count > spare.words.length / WORDS_EACH) {
+      spare.words = new Arguments(count).words;
     }
-    return new Arguments(count, spare);
+    spare.count = count;
+    spare.length = count * WORDS_EACH;
+    return spare;
   }
 
   /** Returns the gw_argument_type; for null, that of plain bytes. */
@@ -99,12 +101,36 @@ public final class Arguments {
       if (length > words.length) {
         words = Arrays.copyOf(words, length);
       }
-      Arrays.fill(words, start, length, 0);
-      for (int at = 0; at < bytes; at += type.size()) {
-        words[start + at / Long.BYTES] |=
-            bits(Array.get(members, at / type.size())) << (at % Long.BYTES * Byte.SIZE);
-      }
+      bytesOf(members, (length - start) * Long.BYTES)
+          .asLongBuffer()
+          .get(words, start, length - start);
     }
     set(index, 0, (long) start * Long.BYTES, bytes, 0);
+  }
+
+  private ByteBuffer bytesOf(Object members, int room) {
+    if (staging == null || staging.capacity() < room) {
+      staging = ByteBuffer.allocate(room).order(ByteOrder.nativeOrder());
+    }
+    if (members instanceof float[] floats) {
+      staging.asFloatBuffer().put(floats);
+    } else if (members instanceof int[] ints) {
+      staging.asIntBuffer().put(ints);
+    } else if (members instanceof double[] doubles) {
+      staging.asDoubleBuffer().put(doubles);
+    } else if (members instanceof long[] longs) {
+      staging.asLongBuffer().put(longs);
+    } else if (members instanceof short[] shorts) {
+      staging.asShortBuffer().put(shorts);
+    } else if (members instanceof char[] chars) {
+      staging.asCharBuffer().put(chars);
+    } else if (members instanceof byte[] bytes) {
+      staging.put(0, bytes);
+    } else if (members instanceof boolean[] truths) {
+      for (int i = 0; i < truths.length; i++) {
+        staging.put(i, (byte) (truths[i] ? 1 : 0));
+      }
+    }
+    return staging;
   }
 }
