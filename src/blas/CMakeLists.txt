@@ -53,10 +53,12 @@ target_sources(gangway_objects PRIVATE
   blas.c
   check.c
   check_contents.c
+  convert.c
   cpu/extensions.c
   cpu/mixed.c
   cpu/openblas.c
   host_product.c
+  in_place.c
   matrix.c
   overlap.c
   split/plan.c

@@ -268,6 +268,21 @@ static gw_status compute_in_scope(plan *self) {
   return gw_failure_take(&failure);
 }
 
+/* On the CPU, a product that is all on the host touches nothing that a stream orders, so it need
+ * not wait its turn. */
+static gw_status compute_aside(plan *self, const gw_product *product) {
+  gw_blas aside = *self->blas;
+  GW_TRY(gw_stream_borrow(self->device, &aside.stream));
+  self->blas = &aside;
+  self->copies = aside.stream;
+  bool is_taken = false;
+  gw_status status = gw_try_product_in_place(&aside, self->device, product, &is_taken);
+  if (status == GW_OK && !is_taken) status = compute_in_scope(self);
+  self->blas = NULL;
+  gw_stream_give_back(aside.stream);
+  return status;
+}
+
 gw_status gw_multiply_from_host(const gw_blas *blas, gw_product product) {
   if (product.c.count != 1)
     return GW_FAIL(GW_INVALID_ARGUMENT, "a batch of products must be on the device");
@@ -283,6 +298,9 @@ gw_status gw_multiply_from_host(const gw_blas *blas, gw_product product) {
                .depth = p.a.columns};
   GW_TRY(gw_blas_device(blas, &self.device));
   if (!self.rows || !self.columns) return GW_OK;
+  if (self.device->backend->is_host && gw_matrix_is_on_host(&p.a) && gw_matrix_is_on_host(&p.b) &&
+      gw_matrix_is_on_host(&p.c))
+    return compute_aside(&self, &p);
   GW_TRY(gw_blas_start(self.device)); /* while there is memory for it */
   self.copies = blas->stream;
   self.overlaps = !self.device->backend->is_host && room_for_tiles(&self) >= 2 * SMALLEST_PART;

@@ -51,6 +51,9 @@ static inline gw_product gw_product_transposed(const gw_product *product) {
 GW_MUST_CHECK gw_status gw_multiply_on_device(const gw_blas *blas, gw_product product);
 /* One or more of the three are on the host. */
 GW_MUST_CHECK gw_status gw_multiply_from_host(const gw_blas *blas, gw_product product);
+/* All three are, and the device is the CPU. It may do nothing, and say so. */
+GW_MUST_CHECK gw_status gw_try_product_in_place(const gw_blas *blas, gw_device *cpu,
+                                                const gw_product *product, bool *out_is_taken);
 
 GW_MUST_CHECK gw_status gw_blas_device(const gw_blas *blas, gw_device **out_device);
 

@@ -2,8 +2,6 @@
 
 #include "gangway/blas_routines.h"
 
-#include <string.h>
-
 const struct gw_blas_type_facts gw_blas_types[] = {
     [GW_BLAS_FLOAT] = {"float", 4},     [GW_BLAS_DOUBLE] = {"double", 8},
     [GW_BLAS_FP16] = {"fp16", 2},       [GW_BLAS_BF16] = {"bf16", 2},
@@ -93,80 +91,4 @@ static gw_status assign_vector_types(gw_blas_job *job) {
 gw_status gw_blas_assign_mixed_types(gw_blas_job *job) {
   return job->routine->traits & GW_TRAIT_LEVEL1 ? assign_vector_types(job)
                                                 : assign_product_types(job);
-}
-
-static uint32_t bits_of(float value) {
-  uint32_t bits = 0;
-  memcpy(&bits, &value, sizeof bits);
-  return bits;
-}
-
-static float float_of(uint32_t bits) {
-  float value = 0;
-  memcpy(&value, &bits, sizeof value);
-  return value;
-}
-
-static float from_bf16(uint16_t half) {
-  return float_of((uint32_t)half << 16);
-}
-
-static uint32_t shift_to_nearest_even(uint32_t bits, unsigned places) {
-  return (bits + (1U << (places - 1)) - 1 + (bits >> places & 1)) >> places;
-}
-
-static uint16_t to_bf16(float value) {
-  uint32_t bits = bits_of(value);
-  bool is_nan = (bits & 0x7fffffff) > 0x7f800000;
-  return (uint16_t)(is_nan ? bits >> 16 | 0x40 : shift_to_nearest_even(bits, 16));
-}
-
-enum { FP16_INFINITY = 0x7c00, FP16_LEAST_NORMAL = 0x400, FP16_REBIAS = (127 - 15) << 23 };
-
-static float from_fp16(uint16_t half) {
-  uint32_t size = half & 0x7fffU;
-  uint32_t bits = (size << 13) + (size >= FP16_INFINITY ? 2 * FP16_REBIAS : FP16_REBIAS);
-  if (size < FP16_LEAST_NORMAL) bits = bits_of((float)size * 0x1p-24F);
-  return float_of(bits | (half & 0x8000U) << 16);
-}
-
-static uint16_t to_fp16(float value) {
-  uint32_t size = bits_of(value) & 0x7fffffff;
-  uint32_t half = shift_to_nearest_even(size - FP16_REBIAS, 13);
-  /* Floats near 0.5 are as far apart as fp16's subnormals, so the addition does the rounding. */
-  if (size < bits_of(0x1p-14F)) half = bits_of(float_of(size) + 0.5F) - bits_of(0.5F);
-  if (size >= bits_of(0x1p16F)) half = size > 0x7f800000 ? FP16_INFINITY | 0x200 : FP16_INFINITY;
-  return (uint16_t)(half | (bits_of(value) >> 16 & 0x8000));
-}
-
-/* Wraps, as sums of 32-bit integers do. */
-static int32_t to_int32(double value) {
-  return value > -0x1p63 && value < 0x1p63 ? (int32_t)(int64_t)value : 0;
-}
-
-bool gw_blas_convert_run(void *to, int64_t to_type, const void *from, int64_t from_type,
-                         uint64_t count) {
-#define CONVERSION(source, Source, target, Target, convert)                                        \
-  if (from_type == GW_BLAS_##source && to_type == GW_BLAS_##target) {                              \
-    for (uint64_t i = 0; i < count; i++) ((Target *)to)[i] = convert(((const Source *)from)[i]);   \
-    return true;                                                                                   \
-  }
-  CONVERSION(FP16, uint16_t, FLOAT, float, from_fp16)
-  CONVERSION(BF16, uint16_t, FLOAT, float, from_bf16)
-  CONVERSION(FLOAT, float, FP16, uint16_t, to_fp16)
-  CONVERSION(FLOAT, float, BF16, uint16_t, to_bf16)
-  CONVERSION(INT8, int8_t, FLOAT, float, (float))
-  CONVERSION(INT8, int8_t, DOUBLE, double, (double))
-  CONVERSION(INT32, int32_t, DOUBLE, double, (double))
-  CONVERSION(DOUBLE, double, INT32, int32_t, to_int32)
-  return false;
-}
-
-gw_status gw_blas_convert(void *to, gw_blas_type to_type, const void *from, gw_blas_type from_type,
-                          uint64_t count) {
-  if (count) GW_REQUIRE(to);
-  if (count) GW_REQUIRE(from);
-  if (gw_blas_convert_run(to, to_type, from, from_type, count)) return GW_OK;
-  return GW_FAIL(GW_INVALID_ARGUMENT, "there is no conversion from %s to %s",
-                 gw_blas_type_name(from_type), gw_blas_type_name(to_type));
 }

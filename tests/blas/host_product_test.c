@@ -40,6 +40,7 @@ static void place(const fixture *on, sample *of, home where) {
   uint64_t bytes = of->count * sizeof(float);
   of->matrix.span = where == DEVICE ? upload_span(on, of->values, bytes) : gw_span_at(0, bytes);
   of->endpoint = gw_endpoint_of_memory(of->values, bytes);
+  if (of->count % 2) of->endpoint.base.pin = NULL;
   if (where == MEMORY) of->matrix.memory = of->values;
   if (where == ENDPOINT) of->matrix.endpoint = &of->endpoint.base;
 }
@@ -136,16 +137,25 @@ static void large_products_overlap_their_transfers(void **state) {
   for (size_t i = 0; i < GW_COUNT_OF(PROBLEMS); i++) check_product(*state, PROBLEMS[i], i);
 }
 
-static void no_room_at_all_is_refused(void **state) {
+static void with_no_room_only_the_cpu_multiplies_and_only_plain_memory(void **state) {
   const fixture *on = *state;
   float values[3] = {2, 3, 7};
   gw_blas blas = {.stream = on->stream};
+  gw_matrix a = gw_row_major_on_host(&values[0], GW_BLAS_FLOAT, 1, 1);
+  gw_matrix b = gw_row_major_on_host(&values[1], GW_BLAS_FLOAT, 1, 1);
+  gw_matrix c = gw_row_major_on_host(&values[2], GW_BLAS_FLOAT, 1, 1);
+  gw_memory_endpoint loose = gw_endpoint_of_memory(b.memory, sizeof(float));
+  loose.base.pin = NULL;
+  gw_matrix behind_calls = b;
+  behind_calls.memory = NULL;
+  behind_calls.endpoint = &loose.base;
   assert_ok(gw_memory_set_limit(on->device, 0));
-  assert_fails(gw_gemm(&blas, 1, gw_row_major_on_host(&values[0], GW_BLAS_FLOAT, 1, 1),
-                       gw_row_major_on_host(&values[1], GW_BLAS_FLOAT, 1, 1), 0,
-                       gw_row_major_on_host(&values[2], GW_BLAS_FLOAT, 1, 1)),
-               GW_OUT_OF_MEMORY, "raise the memory limit");
+  assert_fails(gw_gemm(&blas, 1, a, behind_calls, 0, c), GW_OUT_OF_MEMORY,
+               "raise the memory limit");
   assert_true(values[2] == 7);
+  bool is_cpu = gw_device_describe(on->device)->kind == GW_DEVICE_CPU;
+  assert_int_equal(gw_gemm(&blas, 1, a, b, 0, c), is_cpu ? GW_OK : GW_OUT_OF_MEMORY);
+  assert_true(values[2] == (is_cpu ? 6 : 7));
 }
 
 int main(void) {
@@ -153,7 +163,7 @@ int main(void) {
       DEVICE_TEST(small_products_of_any_shape_and_home),
       DEVICE_TEST(products_beyond_the_memory_run_in_pieces),
       DEVICE_TEST(large_products_overlap_their_transfers),
-      DEVICE_TEST(no_room_at_all_is_refused),
+      DEVICE_TEST(with_no_room_only_the_cpu_multiplies_and_only_plain_memory),
   };
   return run_on_every_device(tests);
 }

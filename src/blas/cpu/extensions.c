@@ -93,7 +93,7 @@ gw_status gw_cpu_syr2(const gw_blas_job *job) {
   return for_all_columns(job, job->n, loops_for(job)->syr2);
 }
 
-static double complex load(const gw_blas_operand *scalar) {
+double complex gw_cpu_load_scalar(const gw_blas_operand *scalar) {
   const void *value = gw_pointer(scalar->address);
   switch (scalar->type) {
   case GW_BLAS_FLOAT: return *(const float *)value;
@@ -110,13 +110,13 @@ static bool has_nan(double complex value) {
 bool gw_cpu_scale_if_special(size_t routine, const gw_blas_job *job) {
   bool is_scal = routine >= GW_SSCAL && routine <= GW_ZDSCAL;
   if (!is_scal && !((job->routine->traits & GW_TRAIT_LEVEL2) && job->beta.address)) return false;
-  double complex factor = load(is_scal ? &job->alpha : &job->beta);
+  double complex factor = gw_cpu_load_scalar(is_scal ? &job->alpha : &job->beta);
   if (!has_nan(factor) && !(is_scal && factor == 0)) return false;
   loops_for(job)->scale(is_scal ? &job->x : &job->y, factor, routine >= GW_CSSCAL && is_scal);
   return true;
 }
 
-static void store(const gw_blas_operand *scalar, double complex value) {
+void gw_cpu_store_scalar(const gw_blas_operand *scalar, double complex value) {
   float complex single = (float complex)value;
   bool is_single = gw_blas_real_type((gw_blas_type)scalar->type) == GW_BLAS_FLOAT;
   memcpy(gw_pointer(scalar->address), is_single ? (void *)&single : (void *)&value,
@@ -130,23 +130,23 @@ static gw_status find_real_rotation(const gw_blas_job *job, double a, double b) 
   double c = length == 0 ? 1 : a / length;
   double s = length == 0 ? 0 : b / length;
   double inverse = c == 0 ? 1 : 1 / c;
-  store(&job->a, length);
-  store(&job->b, a_leads || length == 0 ? s : inverse);
-  store(&job->c, c);
-  store(&job->s, s);
+  gw_cpu_store_scalar(&job->a, length);
+  gw_cpu_store_scalar(&job->b, a_leads || length == 0 ? s : inverse);
+  gw_cpu_store_scalar(&job->c, c);
+  gw_cpu_store_scalar(&job->s, s);
   return GW_OK;
 }
 
 /* OpenBLAS's real rotg overflows, and 0.3.26's complex one gives a NaN for ordinary input. */
 gw_status gw_cpu_rotg(const gw_blas_job *job) {
-  double complex a = load(&job->a);
-  double complex b = load(&job->b);
+  double complex a = gw_cpu_load_scalar(&job->a);
+  double complex b = gw_cpu_load_scalar(&job->b);
   if (gw_blas_real_type(job->type) == job->type) return find_real_rotation(job, creal(a), creal(b));
   double length = hypot(cabs(a), cabs(b));
   double complex phase = a == 0 ? 1 : a / cabs(a);
-  store(&job->c, a == 0 ? 0 : cabs(a) / length);
-  store(&job->s, a == 0 ? 1 : phase * (conj(b) / length));
-  store(&job->a, a == 0 ? b : phase * length);
+  gw_cpu_store_scalar(&job->c, a == 0 ? 0 : cabs(a) / length);
+  gw_cpu_store_scalar(&job->s, a == 0 ? 1 : phase * (conj(b) / length));
+  gw_cpu_store_scalar(&job->a, a == 0 ? b : phase * length);
   return GW_OK;
 }
 

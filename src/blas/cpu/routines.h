@@ -25,6 +25,10 @@ GW_MUST_CHECK gw_status gw_cpu_blas_run_gathered(size_t routine, const gw_blas_j
  * all the work of such a scal, or of a level 2 routine whose beta is NaN, and says if it did. */
 bool gw_cpu_scale_if_special(size_t routine, const gw_blas_job *job);
 
+/* For a scalar of one of the four classic types. */
+double _Complex gw_cpu_load_scalar(const gw_blas_operand *scalar);
+void gw_cpu_store_scalar(const gw_blas_operand *scalar, double _Complex value);
+
 /* BLAS's trmm, which works in place on the job's C, and LAPACK's getrf. */
 GW_MUST_CHECK gw_status gw_openblas_trmm(const gw_blas_job *job);
 GW_MUST_CHECK gw_status gw_openblas_getrf(const gw_blas_job *job);
