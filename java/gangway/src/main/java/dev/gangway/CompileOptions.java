@@ -18,7 +18,7 @@ import java.util.TreeMap;
  * CompileOptions.NONE.define("TILE", 16).instantiate("scale<float>")
  * }</pre>
  *
- * @param words options as NVRTC spells them
+ * @param words options as NVRTC spells them, except that {@code -I} may take a {@code file:} URI
  * @param headers the text of each, by the name that an {@code #include} uses
  * @param instances the templates to instantiate
  */

@@ -9,13 +9,10 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import dev.gangway.testing.ChildJvm;
 import dev.gangway.testing.OnEveryDevice;
 import dev.gangway.testing.Seeds;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
 
 class BlasTest {
   private enum Type {
@@ -359,31 +356,6 @@ class BlasTest {
       Thread.sleep(100);
       System.out.println("leaving");
       System.exit(0);
-    }
-  }
-
-  @Test
-  void withNoLibraryOnlyBlasFails() {
-    String output =
-        new ChildJvm()
-            .environment("GANGWAY_OPENBLAS", "/nowhere/libopenblas.so")
-            .run(WithoutBlas.class);
-    assertContains(
-        output, "[1, 2]", "mapped: false", "/nowhere/libopenblas.so", "Install OpenBLAS");
-  }
-
-  static final class WithoutBlas {
-    private WithoutBlas() {}
-
-    public static void main(String[] arguments) throws Exception {
-      System.out.println(Arrays.toString(Device.best().upload(new int[] {1, 2}).toArray()));
-      System.out.println(
-          "mapped: " + Files.readString(Path.of("/proc/self/maps")).contains("blas.so"));
-      try {
-        Device.of("cpu").blas().multiply(new float[1], new float[1], 1, 1, 1);
-      } catch (UnavailableException e) {
-        System.out.println(e.getMessage());
-      }
     }
   }
 }

@@ -14,14 +14,18 @@ import java.util.Objects;
 final class PathBytes {
   private PathBytes() {}
 
-  /** A Path holds those bytes, and only its URI shows them all: its text may have lost some. */
-  static byte[] of(Path path) {
+  static Path requireSystemFile(Path path) {
     if (!Objects.requireNonNull(path, "the path")
         .getFileSystem()
         .equals(FileSystems.getDefault())) {
       throw new IllegalArgumentException(path.toUri() + " is not a file of the operating system");
     }
-    String text = path.toString();
+    return path;
+  }
+
+  /** A Path holds those bytes, and only its URI shows them all: its text may have lost some. */
+  static byte[] of(Path path) {
+    String text = requireSystemFile(path).toString();
     if (isAscii(text)) {
       return text.getBytes(US_ASCII);
     }

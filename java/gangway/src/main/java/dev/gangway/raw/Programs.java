@@ -7,6 +7,8 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,9 +39,17 @@ public final class Programs {
     }
   }
 
-  /** Returns the option that adds a folder of includes. */
+  /** Returns the option that adds a folder of includes, as a URI: only that keeps any bytes. */
   public static String includeOption(Path folder) {
-    return "-I" + new String(PathBytes.of(folder.toAbsolutePath()), UTF_8);
+    return "-I" + PathBytes.requireSystemFile(folder).toUri();
+  }
+
+  private static byte[] bytesOf(String option) {
+    if (!option.startsWith("-Ifile:/")) {
+      return option.getBytes(UTF_8);
+    }
+    byte[] folder = PathBytes.of(Path.of(URI.create(option.substring(2))));
+    return ByteBuffer.allocate(2 + folder.length).put("-I".getBytes(UTF_8)).put(folder).array();
   }
 
   /**
@@ -97,10 +107,11 @@ public final class Programs {
       texts.add(header.getKey().getBytes(UTF_8));
       texts.add(header.getValue().getBytes(UTF_8));
     }
-    for (List<String> words : List.of(options.words(), options.instances())) {
-      for (String word : words) {
-        texts.add(word.getBytes(UTF_8));
-      }
+    for (String option : options.words()) {
+      texts.add(bytesOf(option));
+    }
+    for (String instance : options.instances()) {
+      texts.add(instance.getBytes(UTF_8));
     }
     int headers = options.headers().size();
     return create(scope, texts.toArray(new byte[0][]), headers, options.words().size(), files);

@@ -142,7 +142,7 @@ class LateLoadingTest {
         new ChildJvm()
             .environment(device.isGpu() ? "GANGWAY_CUBLAS" : "GANGWAY_OPENBLAS", "/absent/blas.so")
             .run(UseAllThenBlas.class, device.name());
-    assertContains(output, "refused: ", "/absent/blas.so", "mapped by then: false");
+    assertContains(output, "refused: ", "/absent/blas.so", "Install", "mapped by then: false");
   }
 
   static final class UseAllThenBlas {

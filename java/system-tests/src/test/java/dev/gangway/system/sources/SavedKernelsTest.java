@@ -2,6 +2,7 @@ package dev.gangway.system.sources;
 
 import static dev.gangway.testing.Checks.assertContains;
 import static dev.gangway.testing.Checks.assertRefused;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -129,6 +130,11 @@ class SavedKernelsTest {
     assertAdds(device.load(folder.resolve("OLD_MAC.cu")));
     assertNamesEveryError(
         () -> device.load(folder.resolve("OLD_WINDOWS.cu"), BROKEN), "OLD_WINDOWS.cu");
+  }
+
+  @OnEveryDevice
+  void inAFolderWhoseNameIsLatin1(Device device) throws IOException {
+    assertAdds(device.compile(SOURCE, CompileOptions.NONE.includeFolder(writeProject(ISO_8859_1))));
   }
 
   /** Nothing here makes NVRTC complain, so it would take the whole file for one comment. */
