@@ -14,6 +14,7 @@ final class CpuKernelBench {
   private static final int MOST_ITEMS = 1 << 24;
   private static final int BLOCK = 256;
   private static final int TILE = 16;
+  private static final int TURNS = 5;
 
   /** Long enough for the threads of whoever ran before to stop spinning. */
   private static final long SETTLE_MILLIS = 30;
@@ -75,10 +76,12 @@ final class CpuKernelBench {
     for (int n : new int[] {1_000_003, MOST_ITEMS}) {
       Timing.Work loop = () -> OpenMp.saxpy(n, in.address(), out.address());
       besideOpenMp("saxpy of " + n, () -> kernels.saxpy(Grid.cover(n), n, in, out), loop);
-      besideOpenMp(
-          "grid-stride saxpy of " + n,
-          () -> kernels.strideSaxpy(Grid.of(64, BLOCK), n, in, out),
-          loop);
+      for (int blocks : new int[] {64, 80}) { // a stride that is a power of two crowds the cache
+        besideOpenMp(
+            "grid-stride saxpy of " + n + " in " + blocks + " blocks",
+            () -> kernels.strideSaxpy(Grid.of(blocks, BLOCK), n, in, out),
+            loop);
+      }
     }
     for (int n : new int[] {1000, 4096}) {
       besideOpenMp(
@@ -126,7 +129,14 @@ final class CpuKernelBench {
     if (Math.abs(sumOfResult(ours) - expected) > 1e-3 * expected) {
       throw new IllegalStateException(what + " differs from " + peer);
     }
-    Table.within(what, settledMedian(ours), peer, settledMedian(theirs), most);
+    double[] ourTimes = new double[TURNS];
+    double[] theirTimes = new double[TURNS];
+    for (int turn = 0; turn < TURNS; turn++) { // a shared machine's speed drifts
+      ourTimes[turn] = settledMedian(ours);
+      theirTimes[turn] = settledMedian(theirs);
+    }
+    Table.within(
+        what, Timing.middle(ourTimes, 0, TURNS), peer, Timing.middle(theirTimes, 0, TURNS), most);
   }
 
   private double sumOfResult(Timing.Work work) throws Exception {
@@ -141,7 +151,7 @@ final class CpuKernelBench {
 
   private static double settledMedian(Timing.Work work) throws Exception {
     Thread.sleep(SETTLE_MILLIS);
-    return Timing.median(work);
+    return Timing.briefMedian(Timing.NOTHING, work);
   }
 
   private static void requireSuccess(int status) {

@@ -141,7 +141,7 @@ final class Timing {
     return middle(times, 0, runs);
   }
 
-  private static double middle(double[] values, int from, int to) {
+  static double middle(double[] values, int from, int to) {
     Arrays.sort(values, from, to);
     return values[(from + to - 1) / 2];
   }
