@@ -52,6 +52,7 @@ include(cmake/Install.cmake)
 # need for the C tests.
 add_custom_target(java_test_libraries ALL)
 if(GANGWAY_JNI)
+  add_subdirectory(tests/jvm_faults)
   add_subdirectory(tests/sibling)
 endif()
 if(GANGWAY_TESTS)

@@ -14,6 +14,7 @@ target_sources(gangway_objects PRIVATE
   arrays.c
   blas.c
   bridge.c
+  callback.c
   collector.c
   cu_blas.c
   cu_bridge.c

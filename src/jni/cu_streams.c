@@ -1,10 +1,8 @@
 /* The natives of dev.gangway.jcuda.Native for streams, events and callbacks. */
 #include "compat/event.h"
 #include "compat/stream.h"
+#include "jni/callback.h"
 #include "jni/cu_bridge.h"
-#include "jni/loader.h"
-
-#include <stdlib.h>
 
 static gw_event event_of(jlong id) {
   return (gw_event){(uint64_t)id};
@@ -62,37 +60,30 @@ static jint elapsed_nanos(JNIEnv *env, jclass class, jlong start, jlong end, jlo
   return gw_jni_cu_long(env, status, out, (uint64_t)nanos);
 }
 
-typedef struct java_callback {
-  gw_cu_callback base;
-  jobject consumer;
-  jmethodID accept;
-} java_callback;
+typedef struct stream_callback {
+  gw_java_callback consumer;
+  gw_cu_callback queued;
+} stream_callback;
 
 static void run_in_java(gw_cu_callback *callback, int result) {
-  java_callback *self = (java_callback *)callback;
+  gw_java_callback *consumer = &GW_CONTAINER(callback, stream_callback, queued)->consumer;
   JNIEnv *env = gw_jni_attach("gangway-callbacks"); /* there is none once the JVM has shut down */
   if (env) {
-    (*env)->CallVoidMethod(env, self->consumer, self->accept, result);
+    (*env)->CallVoidMethod(env, consumer->object, consumer->method, result);
     if ((*env)->ExceptionCheck(env)) (*env)->ExceptionDescribe(env);
-    (*env)->DeleteGlobalRef(env, self->consumer);
   }
-  free(self);
+  gw_java_callback_close(consumer);
 }
 
-static jint add_callback(JNIEnv *env, jclass class, jlong current, jlong stream, jobject consumer) {
-  jmethodID accept =
-      (*env)->GetMethodID(env, (*env)->GetObjectClass(env, consumer), "accept", "(I)V");
-  java_callback *callback = accept ? gw_calloc(1, sizeof *callback) : NULL;
-  if (!callback) return GW_CU_OUT_OF_MEMORY;
-  *callback = (java_callback){{run_in_java}, (*env)->NewGlobalRef(env, consumer), accept};
+static jint add_callback(JNIEnv *env, jclass class, jlong current, jlong stream, jobject object) {
+  gw_java_callback *consumer = NULL;
   gw_status status =
-      callback->consumer
-          ? gw_cu_stream_add_callback((uint64_t)current, (uint64_t)stream, &callback->base)
-          : GW_FAIL(GW_OUT_OF_MEMORY, "the JVM has no room for another callback");
-  if (status != GW_OK) {
-    (*env)->DeleteGlobalRef(env, callback->consumer);
-    free(callback);
-  }
+      gw_java_callback_open(env, object, "accept", "(I)V", sizeof(stream_callback), &consumer);
+  if (status != GW_OK) return gw_cu_result(status);
+  gw_cu_callback *callback = &((stream_callback *)consumer)->queued;
+  callback->run = run_in_java;
+  status = gw_cu_stream_add_callback((uint64_t)current, (uint64_t)stream, callback);
+  if (status != GW_OK) gw_java_callback_close(consumer);
   return gw_cu_result(status);
 }
 

@@ -3,10 +3,9 @@
 
 #include "base/numbers.h"
 #include "base/workspace.h"
+#include "jni/callback.h"
 #include "jni/host.h"
-#include "jni/loader.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 /* One native call. */
@@ -212,30 +211,34 @@ static void copy(JNIEnv *env, jclass class, jlong system, jlong range, jint rout
 static const char RANK_THREAD[] = "gangway-dpu";
 
 /* The object is an IntUnaryOperator, which keeps what it caught and gives a code for it, or 0. */
-static gw_status call_java(void *callback, gw_dpu_set set, int index) {
+static gw_status call_java(void *context, gw_dpu_set set, int index) {
+  const gw_java_callback *callback = context;
   JNIEnv *env = gw_jni_attach(RANK_THREAD);
   if (!env)
     return GW_FAIL(GW_OUT_OF_MEMORY, "system error: the JVM has no room for a rank's thread");
-  jmethodID apply = method_of(env, callback, "applyAsInt", "(I)I");
-  jint code = apply ? (*env)->CallIntMethod(env, callback, apply, index) : 0;
+  jint code = (*env)->CallIntMethod(env, callback->object, callback->method, index);
   if (!(*env)->ExceptionCheck(env) && !code) return GW_OK;
   (*env)->ExceptionClear(env);
   return GW_FAIL_CODE(GW_INVALID_ARGUMENT, code, "a callback failed");
 }
 
+/* The thread is not attached yet if the callback was dropped. */
 static void release_java(void *callback) {
-  JNIEnv *env = gw_jni_attach(RANK_THREAD);
-  if (env) (*env)->DeleteGlobalRef(env, callback);
+  gw_jni_attach(RANK_THREAD);
+  gw_java_callback_close(callback);
 }
 
-static void queue_callback(JNIEnv *env, jclass class, jlong system, jlong range, jobject callback,
+static void queue_callback(JNIEnv *env, jclass class, jlong system, jlong range, jobject object,
                            jint flags) {
   call self;
   gw_dpu_set set = begin(&self, env, class, system, range);
-  jobject kept = (*env)->NewGlobalRef(env, callback);
-  finish(&self,
-         kept ? gw_dpu_call(set, (gw_dpu_callback){call_java, release_java, kept}, (unsigned)flags)
-              : GW_FAIL(GW_OUT_OF_MEMORY, "system error: the JVM cannot keep the callback"));
+  gw_java_callback *callback = NULL;
+  gw_status status =
+      gw_java_callback_open(env, object, "applyAsInt", "(I)I", sizeof *callback, &callback);
+  if (status == GW_OK)
+    status =
+        gw_dpu_call(set, (gw_dpu_callback){call_java, release_java, callback}, (unsigned)flags);
+  finish(&self, status);
 }
 
 static const JNINativeMethod METHODS[] = {

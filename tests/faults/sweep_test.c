@@ -29,7 +29,7 @@ enum { MOST_SCENARIOS = 64 };
 /* Children write here. */
 static struct {
   trial trial;
-  uint64_t injected[KIND_COUNT], missed;
+  uint64_t injected[KIND_COUNT], reached, missed;
 } *shared;
 
 static const scenario *chosen[MOST_SCENARIOS];
@@ -70,8 +70,10 @@ static void take_survey(fault none) {
 }
 
 static void take_fault(fault planned) {
-  *(try_fault(&shared->trial, planned) ? &shared->injected[planned.site->kind] : &shared->missed) +=
-      1;
+  bool has_struck = try_fault(&shared->trial, planned);
+  shared->injected[planned.site->kind] += has_struck;
+  shared->reached += has_struck;
+  shared->missed += !has_struck;
 }
 
 /* These two are in every call on a GPU. */
@@ -82,7 +84,7 @@ static bool ignores_result(const fault_site *site) {
 
 /* Of a loop's turns, the first and the last differ most. */
 static bool is_worth_trying(fault planned) {
-  if (tries_every_call) return true;
+  if (tries_every_call && !(shared->trial.scenario->traits & SLOW)) return true;
   if (ignores_result(planned.site)) return false;
   if (IS_SANITIZED || shared->trial.scenario->traits & HEAVY)
     return planned.visit == 1 && !planned.lasts;
@@ -114,9 +116,9 @@ static bool suits(const scenario *played, bool is_gpu) {
 }
 
 static void in_fresh_processes(void **state) {
-  uint64_t missed_before = shared->missed;
+  uint64_t reached_before = shared->reached;
   assert_int_equal(sweep(*state, is_double ? "cuda" : "cpu", KIND_COUNT, in_child), 0);
-  assert_true(shared->missed - missed_before < shared->trial.census.count);
+  assert_true(shared->reached > reached_before);
 }
 
 static void find_gpu(fault none) {

@@ -51,8 +51,9 @@ public abstract sealed class Allocator permits Device, Scope {
 
   private <T> View<T> newStorage(Class<T> arrayType, long length, int flags) {
     ElementType type = ElementType.ofArray(arrayType);
-    long buffer = Memory.allocateOrCollect(scope.id, type.bytes(length), flags);
-    Handle handle = new Handle(buffer, this, Memory::close);
+    long bytes = type.bytes(length);
+    Handle handle =
+        new Handle(this, () -> Memory.allocateOrCollect(scope.id, bytes, flags), Memory::close);
     if (handle.origin != null) {
       handle.origin.noteArray(type + "[" + length + "] on " + device().name());
     }
@@ -142,7 +143,7 @@ public abstract sealed class Allocator permits Device, Scope {
 
   /** The same, with macros, headers, template instances or other options. */
   public final Program compile(String source, CompileOptions options) {
-    return new Program(this, Programs.compile(scope.id, source, options));
+    return new Program(this, () -> Programs.compile(scope.id, source, options));
   }
 
   /**
@@ -151,7 +152,7 @@ public abstract sealed class Allocator permits Device, Scope {
    * @throws CompileException with the driver's log, if this GPU cannot
    */
   public final Program load(byte[] code) {
-    return new Program(this, Programs.load(scope.id, code));
+    return new Program(this, () -> Programs.load(scope.id, code));
   }
 
   /** The same for PTX as text. */
@@ -169,7 +170,7 @@ public abstract sealed class Allocator permits Device, Scope {
 
   /** The same, with options for the source. */
   public final Program load(Path file, CompileOptions options) throws IOException {
-    return new Program(this, Programs.openFile(scope.id, file, options));
+    return new Program(this, () -> Programs.openFile(scope.id, file, options));
   }
 
   /** As {@link #load(Path)}, for a resource that {@link Class#getResource} would find. */
@@ -185,8 +186,9 @@ public abstract sealed class Allocator permits Device, Scope {
     String path = rooted.startsWith("/") ? rooted.substring(1) : rooted;
     return new Program(
         this,
-        Programs.openResource(
-            scope.id, path, found -> anchor.getResourceAsStream("/" + found), options));
+        () ->
+            Programs.openResource(
+                scope.id, path, found -> anchor.getResourceAsStream("/" + found), options));
   }
 
   /**
@@ -200,12 +202,13 @@ public abstract sealed class Allocator permits Device, Scope {
   /** Returns a stream whose work may overlap that of other streams made here. */
   public final DeviceStream newStream() {
     return new DeviceStream(
-        device(), new Handle(Streams.create(scope.id, false), this, Streams::close));
+        device(), new Handle(this, () -> Streams.create(scope.id, false), Streams::close));
   }
 
   /** Returns an event that has not been recorded. */
   public final DeviceEvent newEvent() {
-    return new DeviceEvent(new Handle(Streams.createEvent(scope.id), this, Streams::closeEvent));
+    return new DeviceEvent(
+        new Handle(this, () -> Streams.createEvent(scope.id), Streams::closeEvent));
   }
 
   /** Opens a file that exists, for reading. */
@@ -221,6 +224,6 @@ public abstract sealed class Allocator permits Device, Scope {
   /** Returns a scope inside this one. */
   public final Scope newScope() {
     return new Scope(
-        device(), new Handle(Devices.createScope(scope.id), this, Devices::closeScope));
+        device(), new Handle(this, () -> Devices.createScope(scope.id), Devices::closeScope));
   }
 }

@@ -16,8 +16,9 @@ public final class DeviceFile implements AutoCloseable {
   private final Handle handle;
 
   DeviceFile(Allocator owner, Path path, int access) throws IOException {
-    this.file = FileRef.at(path).open(owner.scope.id, access);
-    this.handle = new Handle(file.id(), owner, FileRef::close);
+    FileRef named = FileRef.at(path);
+    this.handle = new Handle(owner, () -> named.open(owner.scope.id, access), FileRef::close);
+    this.file = named.openedAs(handle.id);
   }
 
   /** Returns its present length in bytes. */

@@ -1,7 +1,6 @@
 package dev.gangway;
 
-import dev.gangway.raw.Cleanup;
-import java.lang.ref.Cleaner;
+import dev.gangway.raw.Owned;
 import java.lang.ref.Reference;
 import java.util.function.LongConsumer;
 
@@ -12,17 +11,17 @@ final class Handle {
   /** Null unless leaks are tracked. */
   final Origin origin;
 
-  private final Cleaner.Cleanable cleanable;
+  private final Owned owned;
 
   @SuppressWarnings("unused") // a collected owner would close this handle with it
   private final Object owner;
 
-  Handle(long id, Allocator owner, LongConsumer closer) {
-    this.id = id;
+  <X extends Exception> Handle(Allocator owner, Owned.Opener<X> opener, LongConsumer closer)
+      throws X {
     this.owner = owner;
     this.origin = Origin.IS_TRACKED ? new Origin(owner.scope.origin) : null;
-    Runnable release = () -> closer.accept(id);
-    this.cleanable = Cleanup.register(this, origin == null ? release : origin.watching(release));
+    this.owned = new Owned(opener, origin == null ? closer : origin.watching(closer));
+    this.id = owned.id;
   }
 
   /** One that is part of its device, and that closing leaves open. */
@@ -35,7 +34,7 @@ final class Handle {
     this.id = id;
     this.owner = whole;
     this.origin = null;
-    this.cleanable = null;
+    this.owned = null;
   }
 
   /** Follows each native call that was given {@link #id}, so that it is not collected before. */
@@ -48,8 +47,8 @@ final class Handle {
     if (origin != null) {
       origin.noteClosed();
     }
-    if (cleanable != null) {
-      cleanable.clean();
+    if (owned != null) {
+      owned.close();
     }
   }
 }

@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.function.LongConsumer;
 
 /**
  * Where a handle came from, for {@code -Dgangway.leaks=true}. An array has leaked if neither it nor
@@ -45,10 +46,10 @@ final class Origin {
   }
 
   /** Returns a handle's release, which first reports it if it has leaked. */
-  Runnable watching(Runnable release) {
-    return () -> {
+  LongConsumer watching(LongConsumer release) {
+    return id -> {
       reportIfLeaked("was dropped without being closed");
-      release.run();
+      release.accept(id);
     };
   }
 

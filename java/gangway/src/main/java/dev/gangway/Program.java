@@ -1,6 +1,7 @@
 package dev.gangway;
 
 import dev.gangway.raw.ElementType;
+import dev.gangway.raw.Owned;
 import dev.gangway.raw.Programs;
 import dev.gangway.raw.Region;
 import java.util.Objects;
@@ -22,9 +23,9 @@ public final class Program implements AutoCloseable {
   private final Device device;
   final Handle handle;
 
-  Program(Allocator owner, long id) {
+  <X extends Exception> Program(Allocator owner, Owned.Opener<X> opener) throws X {
     this.device = owner.device();
-    this.handle = new Handle(id, owner, Programs::close);
+    this.handle = new Handle(owner, opener, Programs::close);
   }
 
   /** Returns the device that runs it. */

@@ -23,7 +23,8 @@ public final class Recording implements AutoCloseable {
 
   Recording(Allocator owner, Consumer<DeviceStream> work) {
     device = owner.device();
-    handle = new Handle(Kernels.createRecording(owner.scope.id), owner, Kernels::closeRecording);
+    handle =
+        new Handle(owner, () -> Kernels.createRecording(owner.scope.id), Kernels::closeRecording);
     try {
       work.accept(new DeviceStream(device, new Handle(handle.id, handle)));
       Kernels.finishRecording(handle.id);

@@ -11,6 +11,7 @@ import dev.gangway.raw.Host;
 import dev.gangway.raw.Kernels;
 import dev.gangway.raw.Memory;
 import dev.gangway.raw.Monitoring;
+import dev.gangway.raw.Owned;
 import dev.gangway.raw.Programs;
 import dev.gangway.raw.Region;
 import dev.gangway.raw.Streams;
@@ -113,7 +114,9 @@ record RawSamples(ArgumentSweepTest sweep, Fixture fixture, int device) {
         "program", () -> Programs.compile(scope(), SOURCE, CompileOptions.NONE), Programs::close);
     handles("recording", this::recording, Kernels::closeRecording)
         .valid("unfinished", () -> Kernels.createRecording(scope()));
-    handles("id", () -> openFile().id(), FileRef::close);
+    handles("id", this::fileHandle, FileRef::close);
+    everywhere(Owned.Opener.class).valid("a handle", () -> () -> 1);
+    everywhere(Owned.class).valid("open", () -> new Owned(() -> 1, id -> {}));
   }
 
   private Samples<Long> handles(String names, Callable<Long> open, LongConsumer close) {
@@ -180,22 +183,20 @@ record RawSamples(ArgumentSweepTest sweep, Fixture fixture, int device) {
     return arguments;
   }
 
-  private FileRef openFile() throws IOException {
+  private long fileHandle() throws IOException {
     return FileRef.at(Fixture.newFile(64)).open(scope(), FileRef.READ | FileRef.WRITE);
+  }
+
+  private static FileRef fileWith(long handle) {
+    return FileRef.privateAt("data").openedAs(handle);
   }
 
   private void describeFiles() {
     everywhere(FileRef.class)
-        .valid("an open file", this::openFile)
+        .valid("an open file", () -> fileWith(fileHandle()))
         .valid("a path", () -> FileRef.at(Fixture.newFile(64)))
         .odd("a missing file", () -> FileRef.privateAt("missing"))
-        .odd(
-            "closed",
-            () -> {
-              FileRef file = openFile();
-              FileRef.close(file.id());
-              return file;
-            });
+        .odd("closed", () -> fileWith(closed(fileHandle(), FileRef::close)));
     everywhere(FileRef.Options.class)
         .valid("plain", () -> FileRef.Options.PLAIN)
         .odd(new FileRef.Options(3, null), new FileRef.Options(-1, null));

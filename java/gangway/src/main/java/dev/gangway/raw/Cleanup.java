@@ -13,7 +13,7 @@ public final class Cleanup {
   private Cleanup() {}
 
   /** Runs the action once: when asked to, or after the owner has become unreachable. */
-  public static Cleaner.Cleanable register(Object owner, Runnable action) {
+  static Cleaner.Cleanable register(Object owner, Runnable action) {
     return CLEANER.register(owner, action);
   }
 

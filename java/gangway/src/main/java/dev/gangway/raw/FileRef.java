@@ -64,10 +64,10 @@ public final class FileRef {
     return named(PathBytes.of(path), PRIVATE);
   }
 
-  /** Returns this file, open and owned by a scope. */
-  public FileRef open(long scope, int access) throws IOException {
+  /** Opens this file, and returns a handle that a scope owns. */
+  public long open(long scope, int access) throws IOException {
     try {
-      return new FileRef(open(scope, path, flags | access), path, 0);
+      return open(scope, path, flags | access);
     } catch (SystemFailure e) {
       throw e.about(toString());
     }
@@ -75,9 +75,9 @@ public final class FileRef {
 
   private static native long open(long scope, byte[] path, int flags) throws SystemFailure;
 
-  /** Returns an open file's handle. */
-  public long id() {
-    return id;
+  /** Returns the open file behind a handle from {@link #open}. */
+  public FileRef openedAs(long handle) {
+    return new FileRef(handle, path, 0);
   }
 
   /** Closes a file; returns false if it was not open. */

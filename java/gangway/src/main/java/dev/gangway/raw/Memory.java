@@ -47,16 +47,15 @@ public final class Memory {
    * until the view and all made from it are unreachable, even if the buffer is closed.
    */
   public static ByteBuffer view(long buffer, long offset, int bytes) {
-    long lease = lease(buffer);
-    ByteBuffer view;
+    Owned lease = new Owned(() -> lease(buffer), Memory::endLease);
     try {
-      view = wrap(lease, offset, bytes);
+      ByteBuffer view = wrap(lease.id, offset, bytes);
+      Cleanup.register(view, lease::close);
+      return view.order(ByteOrder.nativeOrder());
     } catch (RuntimeException | Error e) {
-      endLease(lease);
+      lease.close();
       throw e;
     }
-    Cleanup.register(view, () -> endLease(lease));
-    return view.order(ByteOrder.nativeOrder());
   }
 
   /** Copies rows that lie {@code hostPitch} bytes apart, or those of an x[][], to the device. */

@@ -1,13 +1,12 @@
 package ai.rapids.cudf;
 
-import dev.gangway.raw.Cleanup;
 import dev.gangway.raw.Devices;
 import dev.gangway.raw.ElementType;
 import dev.gangway.raw.Host;
 import dev.gangway.raw.Memory;
+import dev.gangway.raw.Owned;
 import dev.gangway.raw.Region;
 import dev.gangway.raw.Streams;
-import java.lang.ref.Cleaner;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,23 +19,28 @@ final class Allocation extends Storage {
   private final int device;
   private final long buffer;
   private final long sideStream;
-  private final Cleaner.Cleanable cleanable;
+  private final Owned owned;
 
-  private Allocation(int device, long buffer, long bytes, long sideStream, Budget budget) {
-    super(Memory.address(buffer), bytes);
+  private Allocation(int device, Owned owned, long bytes, long sideStream, Budget budget) {
+    super(Memory.address(owned.id), bytes);
     this.device = device;
-    this.buffer = buffer;
+    this.buffer = owned.id;
     this.sideStream = sideStream;
-    long start = address;
-    budget.note("allocate", start, bytes);
-    cleanable =
-        Cleanup.register(
-            this,
-            () -> {
-              budget.note("free", start, bytes);
-              Memory.close(buffer);
-              budget.giveBack(bytes);
-            });
+    this.owned = owned;
+    budget.note("allocate", address, bytes);
+  }
+
+  private static Owned open(int device, long bytes, int flags, Budget budget) {
+    return new Owned(
+        () -> Platform.get(() -> Memory.allocateOrCollect(Devices.scope(device), bytes, flags)),
+        buffer -> {
+          try {
+            budget.note("free", Memory.address(buffer), bytes);
+          } finally {
+            Memory.close(buffer);
+            budget.giveBack(bytes);
+          }
+        });
   }
 
   /** Returns null if the budget has no room. */
@@ -48,9 +52,9 @@ final class Allocation extends Storage {
     if (!budget.tryTake(bytes)) {
       return null;
     }
-    long buffer;
+    Owned buffer;
     try {
-      buffer = Platform.get(() -> Memory.allocateOrCollect(Devices.scope(device), bytes, flags));
+      buffer = open(device, bytes, flags, budget);
     } catch (RuntimeException | Error e) {
       budget.giveBack(bytes);
       throw e;
@@ -125,6 +129,6 @@ final class Allocation extends Storage {
   @Override
   void free() {
     super.free();
-    cleanable.clean();
+    owned.close();
   }
 }

@@ -1,9 +1,8 @@
 package ai.rapids.cudf;
 
-import dev.gangway.raw.Cleanup;
 import dev.gangway.raw.Devices;
+import dev.gangway.raw.Owned;
 import dev.gangway.raw.Streams;
-import java.lang.ref.Cleaner;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
@@ -27,34 +26,35 @@ public final class Cuda {
     }
   }
 
-  /** A native handle that is closed once: on request, or when nothing can reach it. */
-  private static final class Owned {
+  /** A native handle that refuses a second close. */
+  private static final class Handle {
     final long id;
-    private final Cleaner.Cleanable cleanable;
+    private final Owned owned;
     private final AtomicBoolean isClosed = new AtomicBoolean();
 
-    Owned(LongUnaryOperator createInScope, LongConsumer close) {
-      long created =
-          Platform.get(() -> createInScope.applyAsLong(Devices.scope(Platform.device())));
-      id = created;
-      cleanable = Cleanup.register(this, () -> close.accept(created));
+    Handle(LongUnaryOperator createInScope, LongConsumer close) {
+      owned =
+          new Owned(
+              () -> Platform.get(() -> createInScope.applyAsLong(Devices.scope(Platform.device()))),
+              close);
+      id = owned.id;
     }
 
     void close(String kind) {
       if (isClosed.getAndSet(true)) {
         throw new IllegalStateException("the " + kind + " was closed already");
       }
-      cleanable.clean();
+      owned.close();
     }
   }
 
   /** A queue of work that runs in order. */
   public static final class Stream implements AutoCloseable {
-    private final Owned handle;
+    private final Handle handle;
 
     /** Creates one, which is ordered with the default stream unless it is non-blocking. */
     public Stream(boolean isNonBlocking) {
-      handle = new Owned(scope -> Streams.create(scope, isNonBlocking), Streams::close);
+      handle = new Handle(scope -> Streams.create(scope, isNonBlocking), Streams::close);
     }
 
     private Stream() {
@@ -93,7 +93,7 @@ public final class Cuda {
 
   /** A mark in a stream's work. */
   public static final class Event implements AutoCloseable {
-    private final Owned handle = new Owned(Streams::createEvent, Streams::closeEvent);
+    private final Handle handle = new Handle(Streams::createEvent, Streams::closeEvent);
 
     /** Creates one that has not been recorded. */
     public Event() {}

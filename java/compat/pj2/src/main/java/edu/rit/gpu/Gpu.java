@@ -1,7 +1,7 @@
 package edu.rit.gpu;
 
-import dev.gangway.raw.Cleanup;
 import dev.gangway.raw.Devices;
+import dev.gangway.raw.Owned;
 import dev.gangway.raw.Programs;
 import java.io.IOException;
 import java.util.Objects;
@@ -21,6 +21,10 @@ public class Gpu {
 
   final long scope;
   final long stream;
+
+  @SuppressWarnings("FieldCanBeLocal") // it closes once it cannot be reached
+  private final Owned owned;
+
   private final int number;
   private final int device;
   private final int processors;
@@ -29,17 +33,16 @@ public class Gpu {
 
   Gpu(int number, int device) {
     long[] properties = Devices.properties(device);
-    long ownScope = Devices.createScope(Devices.scope(device));
     boolean isCpu = device == Devices.CPU;
     this.number = number;
     this.device = device;
-    this.scope = ownScope;
+    this.owned = new Owned(() -> Devices.createScope(Devices.scope(device)), Devices::closeScope);
+    this.scope = owned.id;
     this.stream = Devices.defaultStream(device);
     this.processors = (int) properties[0];
     // The CPU compiles kernels with a __CUDA_ARCH__ of 800.
     this.major = isCpu ? 8 : (int) properties[1];
     this.minor = isCpu ? 0 : (int) properties[2];
-    Cleanup.register(this, () -> Devices.closeScope(ownScope));
   }
 
   /** Returns the number of GPUs; or 1, the CPU, if GANGWAY_DEVICE is "cpu". */

@@ -1,7 +1,7 @@
 package edu.rit.gpu;
 
 import dev.gangway.CompileOptions;
-import dev.gangway.raw.Cleanup;
+import dev.gangway.raw.Owned;
 import dev.gangway.raw.Programs;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
@@ -12,14 +12,17 @@ import java.util.Objects;
 public class Module {
   final Gpu gpu;
   final long program;
+
+  @SuppressWarnings("FieldCanBeLocal") // it closes once it cannot be reached
+  private final Owned owned;
+
   private final String name;
 
   Module(Gpu gpu, String name) throws IOException {
-    long opened = open(gpu, name);
     this.gpu = gpu;
     this.name = name;
-    this.program = opened;
-    Cleanup.register(this, () -> Programs.close(opened));
+    this.owned = new Owned(() -> open(gpu, name), Programs::close);
+    this.program = owned.id;
   }
 
   private static long open(Gpu gpu, String name) throws IOException {

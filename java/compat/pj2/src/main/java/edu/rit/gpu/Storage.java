@@ -1,13 +1,12 @@
 package edu.rit.gpu;
 
 import dev.gangway.raw.Arguments;
-import dev.gangway.raw.Cleanup;
 import dev.gangway.raw.ElementType;
 import dev.gangway.raw.Host;
 import dev.gangway.raw.Memory;
+import dev.gangway.raw.Owned;
 import dev.gangway.raw.Programs;
 import dev.gangway.raw.Region;
-import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.util.Objects;
 
@@ -24,20 +23,22 @@ final class Storage {
   private final long buffer;
   private final long bytes;
   private final long tableBytes;
-  private final Cleaner.Cleanable release;
+
+  /** Null for a global. */
+  private final Owned owned;
 
   @SuppressWarnings("unused") // a collected module would take its globals with it
   private final Module module;
 
-  private Storage(Gpu gpu, Module module, Elements elements, Region whole, long tableBytes) {
-    long id = whole.buffer();
+  private Storage(
+      Gpu gpu, Module module, Owned owned, Elements elements, Region whole, long tableBytes) {
     this.gpu = gpu;
     this.module = module;
     this.elements = elements;
-    this.buffer = id;
+    this.buffer = whole.buffer();
     this.bytes = whole.rowBytes();
     this.tableBytes = tableBytes;
-    this.release = module == null ? Cleanup.register(this, () -> Memory.close(id)) : () -> {};
+    this.owned = owned;
   }
 
   static Source in(Gpu gpu) {
@@ -50,6 +51,7 @@ final class Storage {
         new Storage(
             module.gpu,
             module,
+            null,
             elements,
             Failures.find(() -> Programs.global(module.program, name)),
             0);
@@ -70,12 +72,16 @@ final class Storage {
 
   private static Storage allocate(Gpu gpu, Elements elements, long count, long tableBytes) {
     long bytes = tableBytes + elements.bytes(count);
-    long buffer = Failures.get(() -> Memory.allocateOrCollect(gpu.scope, bytes, 0));
-    return new Storage(gpu, null, elements, Region.of(buffer, 0, bytes), tableBytes);
+    Owned buffer =
+        Failures.get(
+            () -> new Owned(() -> Memory.allocateOrCollect(gpu.scope, bytes, 0), Memory::close));
+    return new Storage(gpu, null, buffer, elements, Region.of(buffer.id, 0, bytes), tableBytes);
   }
 
   void free() {
-    release.clean();
+    if (owned != null) {
+      owned.close();
+    }
   }
 
   /** Programs use bytes for raw memory, so those suit any pointer, as structs and matrices do. */

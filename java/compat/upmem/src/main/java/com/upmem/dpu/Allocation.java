@@ -1,6 +1,7 @@
 package com.upmem.dpu;
 
 import dev.gangway.raw.Cleanup;
+import dev.gangway.raw.Owned;
 import java.io.PrintStream;
 import java.lang.ref.Reference;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -18,7 +19,7 @@ final class Allocation {
   final int dpuCount;
   final int rankSize;
   final PrintStream logStream;
-  private final long system;
+  private final Owned system;
 
   /** The latest that a callback threw, by its first DPU. */
   private final AtomicReferenceArray<Throwable> thrown;
@@ -26,13 +27,18 @@ final class Allocation {
   Allocation(int count, boolean ofRanks, String profile, PrintStream logStream)
       throws DpuException {
     Natives.bind();
-    long[] made = allocate(count, ofRanks, Natives.utf8(profile));
-    this.system = made[0];
-    this.dpuCount = (int) made[1];
-    this.rankSize = (int) made[2];
+    long[][] made = new long[1][];
+    this.system =
+        new Owned(
+            () -> {
+              made[0] = allocate(count, ofRanks, Natives.utf8(profile));
+              return made[0][0];
+            },
+            Allocation::freeIfOpen);
+    this.dpuCount = (int) made[0][1];
+    this.rankSize = (int) made[0][2];
     this.logStream = logStream;
     this.thrown = new AtomicReferenceArray<>(dpuCount);
-    Cleanup.register(this, () -> freeIfOpen(made[0]));
   }
 
   /** The collector knows nothing of the address space that dropped systems hold. */
@@ -61,7 +67,7 @@ final class Allocation {
   /** Makes the call, and throws what a callback threw if that is why it failed. */
   void run(int first, int count, Call call) throws DpuException {
     try {
-      call.run(system, Natives.pack(first, count));
+      call.run(system.id, Natives.pack(first, count));
     } catch (DpuException e) {
       Throwable cause = e.code < 0 ? thrown.get(~e.code) : e;
       if (cause instanceof RuntimeException unchecked) {

@@ -1,0 +1,62 @@
+package dev.gangway.system.faults;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+
+/** Fails each JNI call and allocation of each use in turn, through tests/jvm_faults. */
+final class JvmFaults {
+  private static final Pattern NAMES_THE_CAUSE =
+      Pattern.compile(
+          "OutOfMemoryError|out of host memory|the JVM |OUT_OF_MEMORY|MemoryAllocation");
+
+  private JvmFaults() {}
+
+  @SuppressWarnings("restricted")
+  public static void main(String[] arguments) throws Exception {
+    Uses uses = new Uses(Path.of(arguments[0]));
+    System.load(System.getenv("LD_PRELOAD"));
+    assertTrue(install());
+    for (Use use : uses.all()) {
+      if (use.compiles()) {
+        use.body().run();
+      }
+      Holdings usual = Holdings.now();
+      int references = globalReferences();
+      int calls = 0;
+      while (runWithFault(use, calls)) {
+        use.body().run();
+        calls++;
+      }
+      System.out.println(use.name() + ": " + calls + " failures");
+      assertTrue(calls > 0, use.name());
+      usual.assertRestoredAfter(use);
+      assertEquals(references, globalReferences(), use.name());
+    }
+  }
+
+  /** Returns whether the fault was reached. */
+  private static boolean runWithFault(Use use, int callsBefore) {
+    failAfter(callsBefore, use.compiles());
+    try {
+      use.body().run();
+      return stop();
+    } catch (Exception | OutOfMemoryError e) {
+      if (stop() && NAMES_THE_CAUSE.matcher(e.toString()).find()) {
+        return true;
+      }
+      throw new AssertionError(use.name() + ", with a failure of call " + callsBefore, e);
+    }
+  }
+
+  private static native boolean install();
+
+  /** A single failure in the compile cache would only make a slow compiler run. */
+  private static native void failAfter(int calls, boolean forGood);
+
+  private static native boolean stop();
+
+  private static native int globalReferences();
+}

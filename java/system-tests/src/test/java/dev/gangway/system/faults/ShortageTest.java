@@ -1,0 +1,26 @@
+package dev.gangway.system.faults;
+
+import dev.gangway.testing.ChildJvm;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The bindings when the JVM refuses them. They are the same on every device. */
+class ShortageTest {
+  private static ChildJvm onCpu() {
+    return new ChildJvm().options("-Dgangway.device=cpu", "-XX:+UseSerialGC");
+  }
+
+  @Test
+  void eachJniCallThatFailsComesOutAndLeaksNothing(@TempDir Path folder) {
+    Path faults = Path.of("build/native/jvm_faults/libjvm_faults.so").toAbsolutePath();
+    ChildJvm jvm = onCpu().options("-Xmx256m").environment("LD_PRELOAD", faults.toString());
+    System.out.print(jvm.run(JvmFaults.class, folder.toString()));
+  }
+
+  @Test
+  void aFullHeapLeaksNothing(@TempDir Path folder) {
+    ChildJvm jvm = onCpu().options("-Xmx8m", "-Xmn1m", "-XX:-UseTLAB", "-Xint");
+    System.out.print(jvm.run(FullHeap.class, folder.toString()));
+  }
+}

@@ -1,0 +1,5 @@
+add_library(jvm_faults SHARED jvm_faults.c)
+set_target_properties(jvm_faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/jvm_faults)
+target_compile_definitions(jvm_faults PRIVATE _GNU_SOURCE)
+target_link_libraries(jvm_faults PRIVATE jni_headers ${CMAKE_DL_LIBS})
+add_dependencies(java_test_libraries jvm_faults)
