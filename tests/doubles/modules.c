@@ -33,7 +33,8 @@ static void add_to(void *arguments) {
     cuda_double_control()->lose_devices(CUDA_ERROR_ILLEGAL_ADDRESS);
     return;
   }
-  for (uint64_t i = 0; i < values[1]; i++) ((int *)gw_pointer(values[0]))[i] += (int)values[2];
+  for (uint64_t i = 0; i < values[1]; i++)
+    ((uint32_t *)gw_pointer(values[0]))[i] += (uint32_t)values[2];
 }
 
 static void store(void *arguments) {

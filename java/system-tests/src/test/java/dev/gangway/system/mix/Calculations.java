@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.gangway.ArrayOps;
 import dev.gangway.Order;
+import dev.gangway.Reduction;
 import dev.gangway.testing.Primitives;
 import java.util.Arrays;
 import java.util.List;
@@ -18,6 +19,7 @@ final class Calculations {
           new Operation("sort by key", 30, Calculations::sortByKey),
           new Operation("argsort and gather", 30, Calculations::argsortAndGather),
           new Operation("reduce", 80, Calculations::reduce),
+          new Operation("reduce rows", 30, Calculations::reduceRows),
           new Operation("scan", 60, Calculations::scan),
           new Operation("count by key", 30, Calculations::countByKey),
           new Operation("top k", 30, Calculations::topK),
@@ -80,6 +82,17 @@ final class Calculations {
         IntStream.range(0, values.length).reduce(0, (a, b) -> values[b] > values[a] ? b : a);
     assertEquals(sum(values), ArrayOps.sum(part.view()), part.mirror().writer);
     assertEquals(first, ArrayOps.argMax(part.view()), part.mirror().writer);
+  }
+
+  private static void reduceRows(Actor actor) {
+    Part<int[]> part = actor.part(int[].class);
+    int length = Values.length(part.length(), actor.random);
+    Part<long[]> sums = actor.part(long[].class, part.length() / length);
+    ArrayOps.reduce(part.view().rows(sums.length(), length, length), Reduction.SUM, sums.view());
+    int[] values = part.expected();
+    long[] expected = new long[sums.length()];
+    Arrays.setAll(expected, row -> sum(Primitives.copy(values, row * length, length)));
+    sums.expect(expected);
   }
 
   private static void scan(Actor actor) {

@@ -5,6 +5,7 @@ import static jcuda.runtime.cudaMemcpyKind.cudaMemcpyDeviceToDevice;
 import static jcuda.runtime.cudaMemcpyKind.cudaMemcpyDeviceToHost;
 import static jcuda.runtime.cudaMemcpyKind.cudaMemcpyHostToDevice;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import ai.rapids.cudf.CuFile;
 import ai.rapids.cudf.DeviceMemoryBuffer;
@@ -25,6 +26,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import jcuda.Pointer;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
@@ -133,8 +135,11 @@ final class DropIns {
         arguments,
         null);
     JCuda.cudaMemcpyAsync(pointerTo(part), memory, bytes, cudaMemcpyDeviceToDevice, stream);
+    AtomicInteger callbacks = new AtomicInteger();
+    JCuda.cudaLaunchHostFunc(stream, data -> callbacks.incrementAndGet(), null);
     JCuda.cudaStreamDestroy(stream);
     JCuda.cudaFree(memory); // waits for the device
+    assertEquals(1, callbacks.get());
     part.expect(Values.plus(values, amount));
   }
 

@@ -20,8 +20,9 @@ final class LargeJobs {
           new Operation("move more than a ring", 4, few(LargeJobs::moveThroughFile)),
           new Operation("read what is not cached", 2, few(LargeJobs::readHoles)),
           new Operation("sort while uploading", 1, few(LargeJobs::sortWhileUploading)),
-          new Operation("multiply on tensor cores", 2, few(LargeJobs::multiply)),
-          new Operation("sort in a shortage", 1, LargeJobs::sortInShortage));
+          new Operation("multiply on tensor cores", 2, few(a -> multiply(a, 1024))),
+          new Operation("sort in a shortage", 1, LargeJobs::sortInShortage),
+          new Operation("multiply in a shortage", 1, LargeJobs::multiplyInShortage));
 
   private static final int RING_INTS = 4 << 20;
 
@@ -85,12 +86,20 @@ final class LargeJobs {
   }
 
   private static void sortInShortage(Actor actor) {
-    actor.world.shortage.during(2 << 20, () -> sortPermutation(actor, 1 << 18));
+    actor.world.shortage.during(littleRoom(actor), () -> sortPermutation(actor, 1 << 18));
+  }
+
+  private static void multiplyInShortage(Actor actor) {
+    actor.world.shortage.during(littleRoom(actor), () -> multiply(actor, 500));
+  }
+
+  private static int littleRoom(Actor actor) {
+    return actor.random.nextInt(256 << 10, 2 << 20);
   }
 
   /** The model checks a few rows, as all would take it seconds. */
-  private static void multiply(Actor actor) {
-    int n = 1024 + actor.random.nextInt(200);
+  private static void multiply(Actor actor, int leastSide) {
+    int n = leastSide + actor.random.nextInt(200);
     float[] a = Products.smallIntegers(n * n, actor.random);
     float[] b = Products.smallIntegers(n * n, actor.random);
     float[] c = actor.device.blas().multiply(a, b, n, n, n);

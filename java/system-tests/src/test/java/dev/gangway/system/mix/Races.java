@@ -6,11 +6,14 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.gangway.ArrayOps;
 import dev.gangway.DeviceArray;
 import dev.gangway.DeviceEvent;
+import dev.gangway.DeviceFile;
 import dev.gangway.DeviceStream;
 import dev.gangway.Grid;
+import dev.gangway.Program;
 import dev.gangway.Recording;
 import dev.gangway.Scope;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 
@@ -21,7 +24,7 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 final class Races {
   static final List<Operation> OPERATIONS =
       List.of(
-          new Operation("close what others use", 40, Races::replace),
+          new Operation("close what others use", 25, Races::replace),
           new Operation("use what others close", 300, Races::use));
 
   /** The array's values never change. */
@@ -32,7 +35,10 @@ final class Races {
       int[] values,
       DeviceStream stream,
       DeviceEvent event,
-      Recording copy) {}
+      Recording copy,
+      Program program,
+      Launches.Kernels kernels,
+      DeviceFile file) {}
 
   private Races() {}
 
@@ -43,7 +49,15 @@ final class Races {
     Target used = targets.get(place);
     if (used != null) {
       actor
-          .any(List.<AutoCloseable>of(used.scope, used.array, used.stream, used.event, used.copy))
+          .any(
+              List.<AutoCloseable>of(
+                  used.scope,
+                  used.array,
+                  used.stream,
+                  used.event,
+                  used.copy,
+                  used.program,
+                  used.file))
           .close();
       actor.allocate(int[].class, used.values.length); // likely the same memory
     }
@@ -53,13 +67,27 @@ final class Races {
     }
   }
 
-  private static Target newTarget(Actor actor) {
+  private static Target newTarget(Actor actor) throws IOException {
     Scope scope = actor.device.newScope();
     int[] values = actor.values(int[].class, actor.anyLength());
     DeviceArray<int[]> array = scope.upload(values);
     DeviceArray<int[]> spare = scope.allocate(int[].class, values.length);
     Recording copy = scope.record(stream -> spare.on(stream).copyFrom(array));
-    return new Target(scope, array, values, scope.newStream(), scope.newEvent(), copy);
+    Program program = Launches.load(scope);
+    Files.deleteIfExists(actor.file);
+    DeviceFile file = scope.openForWriting(actor.file);
+    file.write(array, 0);
+    Files.delete(actor.file); // so that nothing changes it
+    return new Target(
+        scope,
+        array,
+        values,
+        scope.newStream(),
+        scope.newEvent(),
+        copy,
+        program,
+        program.bind(Launches.Kernels.class),
+        file);
   }
 
   private static void use(Actor actor) throws IOException {
@@ -77,7 +105,7 @@ final class Races {
 
   private static void use(Actor actor, Target target, Part<int[]> own) throws IOException {
     DeviceArray<int[]> shared = target.array.on(target.stream);
-    switch (actor.random.nextInt(8)) {
+    switch (actor.random.nextInt(9)) {
       case 0 -> Values.assertEqual(target.values, shared.toArray(), "a shared array");
       case 1 -> assertEquals(Calculations.sum(target.values), ArrayOps.sum(shared));
       case 2 -> {
@@ -85,7 +113,7 @@ final class Races {
         own.expect(target.values);
       }
       case 3 -> {
-        actor.world.kernels.store(Grid.cover(own.length()), own.view(), target.array, own.length());
+        target.kernels.store(Grid.cover(own.length()), own.view(), target.array, own.length());
         own.expect(target.values);
       }
       case 4 -> {
@@ -98,6 +126,10 @@ final class Races {
         target.stream.record(target.event);
         actor.stream.follow(target.event);
         target.event.synchronize();
+      }
+      case 7 -> {
+        target.file.read(own.view(), 0);
+        own.expect(target.values);
       }
       default -> assertEquals(0, target.scope.allocate(int[].class, 64).getInt(63));
     }
