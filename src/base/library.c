@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
@@ -37,7 +38,9 @@ typedef struct attempts {
   char reasons[1024];
 } attempts;
 
+/* A passing shortage ends the search, or a worse choice would stand for good. */
 static bool try_open(gw_library *library, const char *path, attempts *tried) {
+  if (gw_loader_was_short(tried->reasons)) return false;
   library->handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
   if (library->handle) return true;
   size_t used = strlen(tried->reasons);
@@ -52,7 +55,8 @@ static bool open_from_toolkit(gw_library *library, const char *file, attempts *t
     for (size_t i = 0; i < GW_COUNT_OF(FOLDERS); i++) {
       char path[PATH_MAX];
       snprintf(path, sizeof path, "%s/%s/%s", *root, FOLDERS[i], file);
-      if (access(path, F_OK) == 0 && try_open(library, path, tried)) return true;
+      bool may_exist = access(path, F_OK) == 0 || gw_is_shortage(errno);
+      if (may_exist && try_open(library, path, tried)) return true;
     }
   }
   return false;
