@@ -9,6 +9,10 @@
 #define PARALLEL_PIECE (256 * GW_KIB)
 #define LARGEST_ASKED_PIECE (2 * GW_MIB)
 
+bool gw_is_worth_streaming(uint64_t bytes) {
+  return bytes >= LARGER_THAN_CACHE;
+}
+
 static void copy(bool streams, void *to, const void *from, size_t bytes) {
   if (streams) {
     gw_copy_streaming(to, from, bytes);
@@ -38,7 +42,7 @@ gw_memory_endpoint gw_endpoint_of_memory(const void *memory, uint64_t bytes) {
   return (gw_memory_endpoint){
       .base = {.bytes = bytes, .read = read_memory, .write = write_memory, .pin = pin_memory},
       .memory = (char *)memory,
-      .streams_writes = bytes >= LARGER_THAN_CACHE};
+      .streams_writes = gw_is_worth_streaming(bytes)};
 }
 
 /* Moves bytes [offset, offset + bytes) of a sequence that one side holds as spaced rows and the
@@ -120,24 +124,81 @@ uint64_t gw_endpoint_piece(const gw_endpoint *endpoint, uint64_t usual) {
   return gw_clamp(UINT64_C(1) << gw_log2(endpoint->piece_bytes), usual, LARGEST_ASKED_PIECE);
 }
 
+gw_pinned_rows gw_endpoint_pin_rows(gw_endpoint *endpoint) {
+  const gw_window_endpoint *window =
+      endpoint->read == read_window ? (gw_window_endpoint *)endpoint : NULL;
+  gw_pinned_rows pinned = {.rows = window ? window->rows : gw_one_row(endpoint->bytes),
+                           .owner = window ? window->whole : endpoint};
+  pinned.pin = gw_endpoint_pin(pinned.owner);
+  if (pinned.pin) pinned.memory = (char *)pinned.pin + (window ? window->offset : 0);
+  return pinned;
+}
+
+/* A place in spaced rows of memory. */
+typedef struct cursor {
+  char *row;
+  uint64_t column, row_bytes, pitch;
+} cursor;
+
+static cursor cursor_at(char *memory, gw_rows rows, uint64_t offset) {
+  uint64_t row = rows.count > 1 ? offset / rows.row_bytes : 0;
+  return (cursor){memory + row * rows.pitch, offset - row * rows.row_bytes, rows.row_bytes,
+                  rows.pitch};
+}
+
+static char *advance(cursor *self, size_t bytes) {
+  char *before = self->row + self->column;
+  self->column += bytes;
+  if (self->column == self->row_bytes) {
+    self->row += self->pitch;
+    self->column = 0;
+  }
+  return before;
+}
+
+static void copy_between(gw_direction direction, cursor host, cursor other, size_t bytes,
+                         bool streams) {
+  cursor to = direction == GW_UPLOAD ? other : host;
+  cursor from = direction == GW_UPLOAD ? host : other;
+  for (size_t part = 0; bytes; bytes -= part) {
+    part = gw_min(bytes, gw_min(to.row_bytes - to.column, from.row_bytes - from.column));
+    copy(streams, advance(&to, part), advance(&from, part), part);
+  }
+}
+
+void gw_pinned_rows_move(const gw_pinned_rows *pinned, gw_direction direction, uint64_t offset,
+                         void *memory, size_t bytes, bool streams) {
+  copy_between(direction, cursor_at(pinned->memory, pinned->rows, offset),
+               cursor_at(memory, gw_one_row(bytes), 0), bytes, streams);
+}
+
+typedef struct bulk_move {
+  row_walk walk;
+  gw_pinned_rows pinned;
+  uint64_t piece_bytes;
+} bulk_move;
+
 static gw_status move_piece(void *context, uint64_t index, unsigned seat) {
-  const row_walk *walk = context;
-  uint64_t piece = gw_endpoint_piece(walk->endpoint, PARALLEL_PIECE);
-  uint64_t offset = index * piece;
-  return walk_rows(walk, offset, gw_min(piece, walk->endpoint->bytes - offset));
+  const bulk_move *self = context;
+  const row_walk *walk = &self->walk;
+  uint64_t offset = index * self->piece_bytes;
+  uint64_t bytes = gw_min(self->piece_bytes, walk->endpoint->bytes - offset);
+  if (!self->pinned.memory) return walk_rows(walk, offset, bytes);
+  copy_between(walk->direction, cursor_at(self->pinned.memory, self->pinned.rows, offset),
+               cursor_at(walk->memory, walk->rows, offset), bytes,
+               gw_is_worth_streaming(walk->endpoint->bytes));
+  return GW_OK;
 }
 
 gw_status gw_endpoint_move_rows(gw_endpoint *endpoint, gw_direction direction, void *memory,
                                 gw_rows rows) {
-  void *pinned = gw_endpoint_pin(endpoint);
-  gw_memory_endpoint plain = gw_endpoint_of_memory(pinned, endpoint->bytes);
-  plain.streams_reads = plain.streams_writes;
-  row_walk walk = {
-      pinned ? &plain.base : endpoint, direction, 0, memory, gw_rows_merged(rows), true};
+  bulk_move self = {{endpoint, direction, 0, memory, gw_rows_merged(rows), true},
+                    gw_endpoint_pin_rows(endpoint),
+                    gw_endpoint_piece(endpoint, PARALLEL_PIECE)};
+  bool is_plain = self.pinned.memory != NULL;
   gw_status status = gw_parallel_for(
-      gw_endpoint_team(walk.endpoint), walk.endpoint->max_threads,
-      gw_divide_up(endpoint->bytes, gw_endpoint_piece(walk.endpoint, PARALLEL_PIECE)), move_piece,
-      &walk);
-  gw_endpoint_unpin(endpoint, pinned);
+      is_plain ? GW_TEAM_COPY : gw_endpoint_team(endpoint), is_plain ? 0 : endpoint->max_threads,
+      gw_divide_up(endpoint->bytes, self.piece_bytes), move_piece, &self);
+  gw_endpoint_unpin(self.pinned.owner, self.pinned.pin);
   return status;
 }

@@ -29,6 +29,23 @@ typedef struct gw_window_endpoint {
 /* The caller has checked that the rows lie inside `whole`. */
 gw_window_endpoint gw_endpoint_window(gw_endpoint *whole, uint64_t offset, gw_rows rows);
 
+/* An endpoint as rows of plain memory, if it or the one that it is a window on can be pinned. */
+typedef struct gw_pinned_rows {
+  char *memory; /* or NULL */
+  gw_rows rows;
+  gw_endpoint *owner;
+  void *pin;
+} gw_pinned_rows;
+
+gw_pinned_rows gw_endpoint_pin_rows(gw_endpoint *endpoint);
+
+/* Copies a range of the sequence that the pinned rows hold to or from memory with no gaps. */
+void gw_pinned_rows_move(const gw_pinned_rows *pinned, gw_direction direction, uint64_t offset,
+                         void *memory, size_t bytes, bool streams);
+
+/* Whether a copy of this size is better written around the cache. */
+bool gw_is_worth_streaming(uint64_t bytes);
+
 /* Checks that the rows do not overlap, and gives the distance from the first's start to the last's
  * end. */
 GW_MUST_CHECK gw_status gw_rows_extent(gw_rows rows, uint64_t *out_bytes);

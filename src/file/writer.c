@@ -15,6 +15,8 @@
 
 #define PARALLEL_FROM (8 * GW_MIB)
 #define PIECE GW_MIB
+#define SMALLEST_PIECE (64 * GW_KIB) /* a system call costs as much as writing a quarter of this   \
+                                      */
 #define SWAP_BYTES (128 * GW_KIB)
 enum { THREADS_WITHOUT_MAPPING = 4 };
 
@@ -72,6 +74,7 @@ gw_status gw_segment_write(const gw_file_job *segment) {
                  .turn = PTHREAD_MUTEX_INITIALIZER};
   if (bytes < PARALLEL_FROM) {
     self.base.max_threads = 1;
+    self.base.piece_bytes = (unsigned)gw_clamp(bytes / 2, SMALLEST_PIECE, PIECE);
   } else {
     if (segment->is_reserved)
       self.pages = gw_pages_map(segment->file, segment->offset, bytes, true);

@@ -12,7 +12,7 @@
 #define MOST_RING_PIECES 256 /* only a transfer of fewer pieces than this has such small ones */
 #define SMALLEST_DMA (256 * GW_KIB)
 #define LARGEST_DMA (4 * GW_MIB)
-#define BYTES_PER_THREAD (64 * GW_KIB)
+#define BYTES_PER_THREAD (32 * GW_KIB)
 #define MOST_THREADS 16
 /* With this many workers at it, the caller serves the link better by only feeding it. */
 #define ENOUGH_HELPERS 4
@@ -23,13 +23,14 @@
 #define BYTES_TO_CACHE (8 * GW_MIB)
 /* But not its start, which the link is waiting for. */
 #define URGENT_BYTES (512 * GW_KIB)
+#define SHORTEST_STREAMED_ROW (4 * GW_KIB)
 
 typedef struct pipeline {
   gw_call *call;
   gw_lane *lane;
   gw_direction direction;
   gw_endpoint *host;
-  const char *pinned; /* its memory, or NULL */
+  gw_pinned_rows pinned; /* its memory, if that can be had */
   bool can_demote;
   gw_region device;
   uint64_t piece_bytes, pieces, ring_pieces;
@@ -79,6 +80,7 @@ static uint64_t bytes_of(const pipeline *self, uint64_t first, uint64_t count) {
 /* Whether a piece of an upload should take the slower way through the cache. Not while the workers
  * are falling behind the link, as they do on a busy machine: the ring then has room to spare. */
 static bool is_worth_caching(const pipeline *self, uint64_t piece, unsigned helpers) {
+  if (self->pinned.rows.row_bytes < SHORTEST_STREAMED_ROW) return true;
   if (helpers < HELPERS_TO_CACHE || self->host->bytes < BYTES_TO_CACHE) return false;
   if (piece < self->ring_pieces) return piece * self->piece_bytes >= URGENT_BYTES;
   return self->claimable - piece <= self->ring_pieces * 3 / 8;
@@ -89,11 +91,14 @@ static gw_status move_piece(pipeline *self, uint64_t piece) {
   uint64_t offset = piece * self->piece_bytes;
   uint64_t bytes = bytes_of(self, piece, 1);
   unsigned helpers = self->can_demote ? self->helpers : 0;
-  if (self->direction == GW_UPLOAD && self->pinned && !is_worth_caching(self, piece, helpers)) {
-    gw_copy_streaming(place, self->pinned + offset, bytes);
-    return GW_OK;
+  if (self->pinned.memory) {
+    bool streams = self->direction == GW_UPLOAD ? !is_worth_caching(self, piece, helpers)
+                                                : gw_is_worth_streaming(self->host->bytes);
+    gw_pinned_rows_move(&self->pinned, self->direction, offset, place, bytes, streams);
+    if (streams && self->direction == GW_UPLOAD) return GW_OK;
+  } else {
+    GW_TRY(gw_endpoint_move(self->host, self->direction, offset, place, bytes));
   }
-  GW_TRY(gw_endpoint_move(self->host, self->direction, offset, place, bytes));
   if (helpers >= HELPERS_TO_DEMOTE && self->host->bytes >= GW_MIB) gw_demote(place, bytes);
   return GW_OK;
 }
@@ -223,12 +228,12 @@ static gw_status run(pipeline *self) {
 
 gw_status gw_pipeline_run(gw_call *call, gw_lane *lane, gw_direction direction, gw_endpoint *host,
                           gw_region device) {
-  char *pinned = gw_endpoint_pin(host);
-  gw_memory_endpoint plain = gw_endpoint_of_memory(pinned, host->bytes);
+  gw_pinned_rows pinned = gw_endpoint_pin_rows(host);
+  gw_endpoint plain = {.bytes = host->bytes}; /* with none of the endpoint's limits */
   pipeline self = {.call = call,
                    .lane = lane,
                    .direction = direction,
-                   .host = pinned ? &plain.base : host,
+                   .host = pinned.memory ? &plain : host,
                    .pinned = pinned,
                    .device = device,
                    .can_demote = gw_can_demote()};
@@ -237,6 +242,6 @@ gw_status gw_pipeline_run(gw_call *call, gw_lane *lane, gw_direction direction, 
   self.pieces = gw_divide_up(host->bytes, self.piece_bytes);
   self.ring_pieces = gw_min(GW_RING_BYTES / self.piece_bytes, MOST_RING_PIECES);
   gw_status status = run(&self);
-  gw_endpoint_unpin(host, pinned);
+  gw_endpoint_unpin(pinned.owner, pinned.pin);
   return status;
 }

@@ -3,14 +3,13 @@
 #include "runtime/pipeline.h"
 #include "runtime/trace.h"
 
-/* The driver puts a small upload straight into its command queue, which is quick only up to here.
- */
-#define SMALL_UPLOAD (4 * GW_KIB)
+/* Up to here the driver copies an upload into its command queue, even from pinned memory. */
+#define SMALL_UPLOAD (24 * GW_KIB)
 #define SMALL_DOWNLOAD (64 * GW_KIB)
 
 static gw_status upload_small(gw_call *call, gw_endpoint *host, gw_region device) {
   _Alignas(64) char bounce[SMALL_UPLOAD];
-  GW_TRY(host->read(host, 0, bounce, host->bytes));
+  GW_TRY(gw_endpoint_move_all(host, GW_UPLOAD, bounce));
   return gw_queue_packed_copy(call, GW_UPLOAD, device, 0, bounce, host->bytes);
 }
 
@@ -20,7 +19,7 @@ static gw_status download_small(gw_call *call, gw_endpoint *host, gw_region devi
   gw_status status = gw_queue_packed_copy(call, GW_DOWNLOAD, device, 0, bytes, host->bytes);
   if (status == GW_OK) status = gw_stream_settle(call->stream);
   if (status == GW_OK) {
-    status = host->write(host, 0, bytes, host->bytes);
+    status = gw_endpoint_move_all(host, GW_DOWNLOAD, bytes);
   } else {
     gw_stream_settle(call->stream); /* some rows may be on their way */
   }
