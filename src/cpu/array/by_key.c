@@ -38,23 +38,59 @@ GW_ALSO_FOR_AVX2 static void survey_piece(void *context, uint64_t piece, uint64_
   self->own[piece] = found;
 }
 
-GW_TYPED void write_groups(gw_type type, const gw_array_job *job, piece_state before,
-                           uint64_t first, uint64_t closed) {
-  for (uint64_t group = before.ends; first < closed && group < job->count; group++) {
-    uint64_t last = first;
-    while (last + 1 < closed && !ends_group(type, job->keys.address, last)) last++;
-    gw_partial result = gw_partial_of(job, first, last + 1);
-    if (group == before.ends) result = gw_partial_join(job, before.open, result);
-    gw_partial_store(job, group, result);
-    gw_store_word(job->group_keys, group, gw_word_at(type, job->keys.address, last));
-    first = last + 1;
+typedef enum measure { COUNT, SUM, FIRST } measure;
+
+GW_TYPED gw_number with_element(gw_type type, measure kind, const gw_array_job *job, gw_number open,
+                                uint64_t at) {
+  if (kind == COUNT) return (gw_number){.integer = open.integer + 1};
+  if (kind == SUM) return gw_sum_with(type, open, job->input.address, at);
+  int64_t own = gw_standing_at(type, job->input.address, at, job->flip);
+  return (gw_number){.integer = own < open.integer ? own : open.integer};
+}
+
+/* Keys are compared by their bits first, which settles it inside a group of anything but NaNs. */
+GW_TYPED bool goes_on(gw_type key_width, const gw_array_job *job, uint64_t at) {
+  uint64_t keys = job->keys.address;
+  if (gw_word_at(key_width, keys, at) == gw_word_at(key_width, keys, at + 1)) return true;
+  return gw_is_float(job->keys.type) &&
+         !ends_group(key_width == GW_INT32 ? GW_FLOAT32 : GW_FLOAT64, keys, at);
+}
+
+GW_TYPED void write_groups(gw_type key_width, gw_type type, measure kind, const grouping *self,
+                           uint64_t piece, uint64_t at) {
+  const gw_array_job job = *self->job;
+  uint64_t closed = self->own[piece].closed;
+  gw_number open = self->before[piece].open.value;
+  for (uint64_t group = self->before[piece].ends; at < closed && group < job.count; group++, at++) {
+    open = with_element(type, kind, &job, open, at);
+    while (at + 1 < closed && goes_on(key_width, &job, at))
+      open = with_element(type, kind, &job, open, ++at);
+    if (kind == FIRST) {
+      gw_store_word((gw_operand){job.output.address, type}, group,
+                    gw_key_of_standing(open.integer, type, job.flip));
+    } else {
+      gw_store_sum(type, job.output, group, open);
+    }
+    gw_store_word((gw_operand){job.group_keys.address, key_width}, group,
+                  gw_word_at(key_width, job.keys.address, at));
+    open.integer = kind == FIRST ? INT64_MAX : 0;
   }
+}
+
+GW_TYPED void write_typed(gw_type type, measure kind, const grouping *self, uint64_t piece,
+                          uint64_t first) {
+  GW_BY_WIDTH(self->job->keys.type, write_groups, type, kind, self, piece, first);
 }
 
 static void write_piece(void *context, uint64_t piece, uint64_t first, uint64_t end) {
   const grouping *self = context;
-  GW_BY_TYPE(self->job->keys.type, write_groups, self->job, self->before[piece], first,
-             self->own[piece].closed);
+  if (!self->job->input.address) {
+    write_typed(GW_INT32, COUNT, self, piece, first);
+  } else if (gw_job_sums(self->job)) {
+    GW_BY_TYPE(self->job->input.type, write_typed, SUM, self, piece, first);
+  } else {
+    GW_BY_TYPE(self->job->input.type, write_typed, FIRST, self, piece, first);
+  }
 }
 
 void gw_cpu_reduce_by_key(const gw_array_job *job) {

@@ -17,6 +17,9 @@ enum { GW_MOST_PIECES = 256, GW_PIECE_ELEMENTS = 1 << 15 };
    : (type) == GW_INT64   ? function(GW_INT64, __VA_ARGS__)                                        \
    : (type) == GW_FLOAT32 ? function(GW_FLOAT32, __VA_ARGS__)                                      \
                           : function(GW_FLOAT64, __VA_ARGS__))
+/* The same for work that only moves or compares bits. */
+#define GW_BY_WIDTH(type, function, ...)                                                           \
+  (gw_type_size(type) == 4 ? function(GW_INT32, __VA_ARGS__) : function(GW_INT64, __VA_ARGS__))
 
 /* The loader picks a version before ThreadSanitizer has started, which that cannot bear. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__)
@@ -59,11 +62,29 @@ typedef struct gw_partial {
   uint64_t index;
 } gw_partial;
 
+static inline bool gw_job_sums(const gw_array_job *job) {
+  return job->operation != GW_JOB_FIRST && job->operation != GW_JOB_FIRST_BY_KEY;
+}
+
 /* These follow the job's operation; a scan's is a sum. `first` and `end` count from the start of
  * the input, and may be equal. */
 gw_partial gw_partial_of(const gw_array_job *job, uint64_t first, uint64_t end);
 gw_partial gw_partial_join(const gw_array_job *job, gw_partial earlier, gw_partial later);
-void gw_partial_store(const gw_array_job *job, uint64_t at, gw_partial result);
+
+/* `type` is the input's. */
+GW_TYPED gw_number gw_sum_with(gw_type type, gw_number sum, uint64_t address, uint64_t at) {
+  if (gw_is_float(type)) return (gw_number){.real = sum.real + gw_real_at(type, address, at)};
+  return (gw_number){
+      .integer = (int64_t)((uint64_t)sum.integer + (uint64_t)gw_word_at(type, address, at))};
+}
+
+GW_TYPED void gw_store_sum(gw_type type, gw_operand to, uint64_t at, gw_number sum) {
+  if (gw_is_float(type)) {
+    gw_store_real(to, at, sum.real);
+  } else {
+    gw_store_word(to, at, sum.integer);
+  }
+}
 
 /* A stable sort would put the key at `words[i] & mask` in place i. */
 typedef struct gw_ordering {

@@ -1,26 +1,27 @@
 #include "cpu/array/internal.h"
 
-enum { LANES = 16, SEARCHED_AT_ONCE = 1024 };
+enum { LANES = 16, SEARCHED_AT_ONCE = 1024, SHORT_ROW = 32 };
 
 /* Separate lanes let the compiler use vectors without reordering a sum. */
-GW_TYPED double sum_reals(gw_type type, uint64_t address, uint64_t first, uint64_t end) {
+GW_TYPED double sum_in_lanes(gw_type type, uint64_t address, uint64_t first, uint64_t end) {
+  double lanes[LANES] = {0};
+  for (; first < end; first += LANES)
+    for (unsigned lane = 0; lane < LANES; lane++)
+      lanes[lane] += gw_real_at(type, address, first + lane);
   double sum = 0;
-  if (end - first >= LANES) {
-    double lanes[LANES] = {0};
-    for (; end - first >= LANES; first += LANES)
-      for (unsigned lane = 0; lane < LANES; lane++)
-        lanes[lane] += gw_real_at(type, address, first + lane);
-    for (unsigned lane = 0; lane < LANES; lane++) sum += lanes[lane];
-  }
-  for (; first < end; first++) sum += gw_real_at(type, address, first);
+  for (unsigned lane = 0; lane < LANES; lane++) sum += lanes[lane];
   return sum;
 }
 
 GW_TYPED gw_number sum_typed(gw_type type, uint64_t address, uint64_t first, uint64_t end) {
-  if (gw_is_float(type)) return (gw_number){.real = sum_reals(type, address, first, end)};
-  uint64_t sum = 0;
-  for (; first < end; first++) sum += (uint64_t)gw_word_at(type, address, first);
-  return (gw_number){.integer = (int64_t)sum};
+  gw_number sum = {0};
+  if (gw_is_float(type) && end - first >= LANES) {
+    uint64_t rest = end - (end - first) % LANES;
+    sum.real = sum_in_lanes(type, address, first, rest);
+    first = rest;
+  }
+  for (; first < end; first++) sum = gw_sum_with(type, sum, address, first);
+  return sum;
 }
 
 GW_TYPED int64_t lowest_standing(gw_type type, const gw_array_job *job, uint64_t first,
@@ -49,13 +50,9 @@ GW_TYPED gw_partial first_typed(gw_type type, const gw_array_job *job, uint64_t 
   return best;
 }
 
-static bool is_sum(const gw_array_job *job) {
-  return job->operation != GW_JOB_FIRST && job->operation != GW_JOB_FIRST_BY_KEY;
-}
-
 GW_ALSO_FOR_AVX2 static gw_partial reduce_range(const gw_array_job *job, uint64_t first,
                                                 uint64_t end) {
-  if (!is_sum(job)) return GW_BY_TYPE(job->input.type, first_typed, job, first, end);
+  if (!gw_job_sums(job)) return GW_BY_TYPE(job->input.type, first_typed, job, first, end);
   return (gw_partial){GW_BY_TYPE(job->input.type, sum_typed, job->input.address, first, end), 0};
 }
 
@@ -65,7 +62,7 @@ gw_partial gw_partial_of(const gw_array_job *job, uint64_t first, uint64_t end) 
 }
 
 gw_partial gw_partial_join(const gw_array_job *job, gw_partial earlier, gw_partial later) {
-  if (!is_sum(job)) return later.value.integer < earlier.value.integer ? later : earlier;
+  if (!gw_job_sums(job)) return later.value.integer < earlier.value.integer ? later : earlier;
   if (gw_is_float(job->input.type)) {
     earlier.value.real += later.value.real;
   } else {
@@ -75,16 +72,11 @@ gw_partial gw_partial_join(const gw_array_job *job, gw_partial earlier, gw_parti
   return earlier;
 }
 
-void gw_partial_store(const gw_array_job *job, uint64_t at, gw_partial result) {
-  if (job->operation == GW_JOB_FIRST) {
-    gw_store_found(job, at, at, result.index - at * job->stride);
-  } else if (!is_sum(job)) {
-    gw_store_word(job->output, at,
-                  gw_key_of_standing(result.value.integer, job->input.type, job->flip));
-  } else if (gw_is_float(job->input.type)) {
-    gw_store_real(job->output, at, result.value.real);
+static void store_row(const gw_array_job *job, uint64_t row, gw_partial result) {
+  if (gw_job_sums(job)) {
+    gw_store_sum(job->input.type, job->output, row, result.value);
   } else {
-    gw_store_word(job->output, at, result.value.integer);
+    gw_store_found(job, row, row, result.index - row * job->stride);
   }
 }
 
@@ -94,11 +86,41 @@ typedef struct reduction {
   gw_partial *partials;
 } reduction;
 
-static void reduce_rows(const void *context, uint64_t row, uint64_t end, unsigned seat) {
+/* Where the first of a short row is. Its standing and its place may share a word, which saves a
+ * branch that nothing could predict. */
+GW_TYPED uint64_t place_of_first(gw_type type, const gw_array_job *job, uint64_t start) {
+  int64_t lowest = INT64_MAX;
+  uint64_t place = 0;
+  for (uint64_t i = 0; i < job->length; i++) {
+    int64_t own = gw_standing_at(type, job->input.address, start + i, job->flip);
+    if (gw_type_size(type) == 4) own = own * SHORT_ROW + (int64_t)i;
+    place ^= (place ^ i) & -(uint64_t)(own < lowest);
+    lowest = own < lowest ? own : lowest;
+  }
+  return gw_type_size(type) == 4 ? (uint64_t)lowest % SHORT_ROW : place;
+}
+
+GW_TYPED void reduce_short_rows(gw_type type, gw_array_job job, uint64_t row, uint64_t end) {
+  job.input.type = type;
+  for (uint64_t start = row * job.stride; row < end; row++, start += job.stride) {
+    if (gw_job_sums(&job)) {
+      gw_store_sum(type, job.output, row,
+                   sum_typed(type, job.input.address, start, start + job.length));
+    } else {
+      gw_store_found(&job, row, row, place_of_first(type, &job, start));
+    }
+  }
+}
+
+GW_ALSO_FOR_AVX2 static void reduce_rows(const void *context, uint64_t row, uint64_t end,
+                                         unsigned seat) {
   const gw_array_job *job = context;
+  if (job->length <= SHORT_ROW) {
+    GW_BY_TYPE(job->input.type, reduce_short_rows, *job, row, end);
+    return;
+  }
   for (; row < end; row++)
-    gw_partial_store(job, row,
-                     gw_partial_of(job, row * job->stride, row * job->stride + job->length));
+    store_row(job, row, gw_partial_of(job, row * job->stride, row * job->stride + job->length));
 }
 
 static void reduce_pieces(const void *context, uint64_t unit, uint64_t end, unsigned seat) {
@@ -126,6 +148,6 @@ void gw_cpu_reduce(const gw_array_job *job) {
     gw_partial result = own[0];
     for (uint64_t piece = 1; piece < self.pieces; piece++)
       result = gw_partial_join(job, result, own[piece]);
-    gw_partial_store(job, row, result);
+    store_row(job, row, result);
   }
 }

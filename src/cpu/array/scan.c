@@ -56,7 +56,9 @@ static void scan_piece(void *context, uint64_t piece, uint64_t first, uint64_t e
 }
 
 void gw_cpu_scan(const gw_array_job *job) {
-  scan self = {.job = job};
+  scan self;
+  self.job = job;
+  self.before[0] = (gw_partial){0};
   gw_for_pieces(job->length, add_up_piece, &self);
   for (uint64_t piece = 1; piece < gw_pieces_of(1, job->length); piece++)
     self.before[piece] = gw_partial_join(job, self.before[piece - 1], self.before[piece]);

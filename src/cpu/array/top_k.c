@@ -2,7 +2,7 @@
  * k is a good part of a long row, a sort of the row is quicker. */
 #include "cpu/array/internal.h"
 
-enum { LARGE_K = 1024, PIECE_PER_WINNER = 64, TESTED_AT_ONCE = 64 };
+enum { LARGE_K = 1024, PIECE_PER_WINNER = 64, TESTED_AT_ONCE = 32 };
 
 typedef struct entry {
   int64_t standing;
@@ -30,14 +30,20 @@ GW_TYPED void offer(entry *heap, uint64_t size, entry candidate) {
   if (beats(candidate, heap[0])) replace_worst(heap, size, candidate);
 }
 
+/* All are tested at once, so that only those that may enter cost a branch. */
 GW_TYPED void offer_stretch(gw_type type, const gw_array_job *job, uint64_t row, uint64_t first,
-                            uint64_t end, entry *heap) {
+                            uint32_t count, entry *heap) {
   int64_t bar = heap[0].standing;
-  int64_t may_enter = 0;
-  for (uint64_t i = first; i < end; i++)
-    may_enter |= gw_standing_at(type, row, i, job->flip) <= bar;
-  for (uint64_t i = first; may_enter && i < end; i++)
-    offer(heap, job->count, (entry){gw_standing_at(type, row, i, job->flip), i});
+  int32_t narrow_bar = bar < INT32_MAX ? (int32_t)bar : INT32_MAX;
+  uint32_t may_enter = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    int64_t own = gw_standing_at(type, row, first + i, job->flip);
+    may_enter |= (uint32_t)(gw_type_size(type) == 4 ? (int32_t)own <= narrow_bar : own <= bar) << i;
+  }
+  for (; may_enter; may_enter &= may_enter - 1) {
+    uint64_t at = first + (uint64_t)__builtin_ctz(may_enter);
+    offer(heap, job->count, (entry){gw_standing_at(type, row, at, job->flip), at});
+  }
 }
 
 /* The last k go first, or every element of a row that only gets better would enter the heap. */
@@ -45,9 +51,12 @@ GW_TYPED void select_typed(gw_type type, const gw_array_job *job, uint64_t row, 
                            uint64_t end, entry *heap) {
   uint64_t address = job->input.address + row * job->stride * gw_type_size(type);
   for (uint64_t i = 0; i < job->count; i++) heap[i] = VACANT;
-  offer_stretch(type, job, address, end - job->count, end, heap);
-  for (end -= job->count; first < end; first += TESTED_AT_ONCE)
-    offer_stretch(type, job, address, first, gw_min(first + TESTED_AT_ONCE, end), heap);
+  for (uint64_t i = 0; i < job->count; i++, end--)
+    replace_worst(heap, job->count,
+                  (entry){gw_standing_at(type, address, end - 1, job->flip), end - 1});
+  for (; end - first >= TESTED_AT_ONCE; first += TESTED_AT_ONCE)
+    offer_stretch(type, job, address, first, TESTED_AT_ONCE, heap);
+  offer_stretch(type, job, address, first, (uint32_t)(end - first), heap);
 }
 
 GW_ALSO_FOR_AVX2 static void select_from(const gw_array_job *job, uint64_t row, uint64_t first,
