@@ -56,7 +56,8 @@ GW_PHILOX_FUNCTION void gw_normals_of_words(uint32_t x, uint32_t y, float *first
   float radius = sqrtf(-2 * logf(((float)x + 0.5F) * (1.0F / 4294967296.0F)));
   float half_turns = 2 * gw_uniform_of_word(y);
 #ifdef __CUDA_ARCH__
-  sincospif(half_turns, second, first);
+  __sincosf((half_turns - 1) * 3.14159265358979323846F, second, first); /* best up to pi */
+  radius = -radius;
 #else
   *first = cosf(half_turns * 3.14159265358979323846F);
   *second = sinf(half_turns * 3.14159265358979323846F);

@@ -22,20 +22,19 @@ static gw_number number_at(gw_operand result) {
   return (gw_number){.integer = gw_load_word(result, 0)}; /* a double's bits too */
 }
 
-/* Runs a job whose output and indices, as far as they are asked for, are one word each. The device
- * writes them to pinned memory, which saves a copy. */
-static gw_status wait_for_words(gw_call *call, gw_array_job job, gw_number *out_output,
-                                int64_t *out_index) {
-  gw_block *words = NULL;
-  GW_TRY(gw_pool_take(&call->device->pinned, 2 * sizeof(int64_t), (gw_stream){0}, &words));
-  if (out_output) job.output.address = words->address;
-  if (out_index) job.indices = (gw_operand){words->address + sizeof(int64_t), GW_INT64};
-  gw_status status = gw_array_submit(call, job);
+/* Runs a job of which `word`, whose type is set, is the one result to wait for. The device writes
+ * it to pinned memory, which saves a copy. */
+static gw_status wait_for_word(gw_call *call, gw_array_job *job, gw_operand *word,
+                               gw_number *out_number) {
+  gw_block *block = NULL;
+  GW_TRY(gw_pool_take(&call->device->pinned, sizeof(int64_t), (gw_stream){0}, &block));
+  word->address = block->address;
+  gw_status status = gw_array_submit(call, *job);
   gw_status waited = gw_stream_settle(call->stream); /* a job that failed may be partly queued */
   if (waited != GW_OK) status = waited;
-  if (status == GW_OK && out_output) *out_output = number_at(job.output);
-  if (status == GW_OK && out_index) *out_index = gw_load_word(job.indices, 0);
-  gw_pool_give_back(words, NULL);
+  if (status == GW_OK) *out_number = number_at(*word);
+  word->address = 0;
+  gw_pool_give_back(block, NULL);
   return status;
 }
 
@@ -64,23 +63,30 @@ gw_status gw_argsort(gw_stream stream, gw_array keys, gw_order order, gw_array i
 }
 
 /* Read without its sign, a negative index is the greatest too. */
-static gw_status check_and_gather(gw_call *call, gw_array_job *job, void *context) {
-  if (!job->count) return GW_OK;
+static gw_status name_bad_index(gw_call *call, const gw_array_job *job) {
   gw_array_job search = {.operation = GW_JOB_FIRST,
                          .input = job->indices,
                          .rows = 1,
                          .length = job->count,
                          .output.type = job->indices.type,
+                         .indices.type = GW_INT64,
                          .flip = job->indices.type == GW_INT32 ? INT32_MAX : INT64_MAX};
   gw_number greatest = {0};
-  int64_t position = 0;
-  GW_TRY(wait_for_words(call, search, &greatest, &position));
-  if (greatest.integer < 0 || (uint64_t)greatest.integer >= job->rows)
-    return GW_FAIL(GW_OUT_OF_RANGE,
-                   "the index %" PRId64 ", at position %" PRId64 ", is outside a source of %" PRIu64
-                   " %s",
-                   greatest.integer, position, job->rows, job->length == 1 ? "elements" : "rows");
-  return job->length ? gw_array_submit(call, *job) : GW_OK;
+  gw_number position = {0};
+  GW_TRY(wait_for_word(call, &search, &search.output, &greatest));
+  GW_TRY(wait_for_word(call, &search, &search.indices, &position));
+  return GW_FAIL(
+      GW_OUT_OF_RANGE,
+      "the index %" PRId64 ", at position %" PRId64 ", is outside a source of %" PRIu64 " %s",
+      greatest.integer, position.integer, job->rows, job->length == 1 ? "elements" : "rows");
+}
+
+static gw_status check_and_gather(gw_call *call, gw_array_job *job, void *context) {
+  if (!job->count) return GW_OK;
+  gw_number is_refused = {.integer = true};
+  job->values.type = GW_INT64;
+  if (job->rows) GW_TRY(wait_for_word(call, job, &job->values, &is_refused));
+  return is_refused.integer ? name_bad_index(call, job) : GW_OK;
 }
 
 static uint64_t saturated_product(uint64_t one, uint64_t other) {
@@ -130,11 +136,12 @@ static gw_status require_result_type(gw_type type, gw_type input, gw_reduction r
 static gw_status wait_for_number(gw_call *call, gw_array_job *job, void *result) {
   *(gw_number *)result = (gw_number){0};
   job->output.type = job->operation == GW_JOB_SUM ? widened(job->input.type) : job->input.type;
-  return job->length ? wait_for_words(call, *job, result, NULL) : GW_OK;
+  return job->length ? wait_for_word(call, job, &job->output, result) : GW_OK;
 }
 
 static gw_status wait_for_index(gw_call *call, gw_array_job *job, void *index) {
-  return wait_for_words(call, *job, NULL, index);
+  job->indices.type = GW_INT64;
+  return wait_for_word(call, job, &job->indices, index);
 }
 
 gw_status gw_reduce(gw_stream stream, gw_array input, gw_reduction reduction,
@@ -179,8 +186,10 @@ gw_status gw_exclusive_scan(gw_stream stream, gw_array input, gw_array output) {
 }
 
 static gw_status wait_for_groups(gw_call *call, gw_array_job *job, void *out_groups) {
-  int64_t groups = 0;
-  if (job->length) GW_TRY(wait_for_words(call, *job, NULL, &groups));
+  gw_number found = {0};
+  job->indices.type = GW_INT64;
+  if (job->length) GW_TRY(wait_for_word(call, job, &job->indices, &found));
+  int64_t groups = found.integer;
   *(uint64_t *)out_groups = (uint64_t)groups;
   if ((uint64_t)groups <= job->count) return GW_OK;
   return GW_FAIL(GW_OUT_OF_RANGE,

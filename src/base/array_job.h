@@ -10,7 +10,8 @@ typedef enum gw_array_operation {
   /* The input is the keys. It moves `values` with them, or else fills `indices`. `output` is the
    * input if the keys are to be sorted too. */
   GW_JOB_SORT,
-  /* The `count` rows that `indices` names go to `output`. */
+  /* The `count` rows that `indices` names go to `output`. If `values` is present, the indices are
+   * checked first, and it gets whether one was out of range and so nothing was written. */
   GW_JOB_GATHER,
   /* Each row's sum goes to `output`. */
   GW_JOB_SUM,
@@ -76,6 +77,12 @@ GW_KEY_FUNCTION void gw_store_found(const gw_array_job *job, uint64_t at, uint64
   if (job->output.address)
     gw_store_word(job->output, at, gw_load_word(job->input, row * job->stride + index));
   if (job->indices.address) gw_store_word(job->indices, at, (int64_t)index);
+}
+
+/* The greatest index that a gather may have. One that is read without its sign compares alike. */
+GW_KEY_FUNCTION uint64_t gw_last_index(const gw_array_job *job) {
+  uint64_t greatest = job->indices.type == GW_INT32 ? INT32_MAX : INT64_MAX;
+  return job->rows - 1 < greatest ? job->rows - 1 : greatest;
 }
 
 /* Where one of a few hundred or thousand nearly equal pieces of a row starts, or the last ends. */

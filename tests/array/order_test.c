@@ -46,7 +46,7 @@ static void check_sorts(gw_type type, uint64_t count, flavour kind, unsigned var
 }
 
 static void sort_every_flavour(gw_type type) {
-  static const uint64_t COUNTS[] = {0, 1, 2, 100, 5003};
+  static const uint64_t COUNTS[] = {0, 1, 2, 100, 1024, 5003};
   for (unsigned size = 0; size < GW_COUNT_OF(COUNTS); size++)
     for (flavour kind = 0; kind < FLAVOUR_COUNT; kind++)
       for (unsigned order = 0; order < 2; order++)
@@ -164,6 +164,7 @@ static void gather_rows_and_elements(gw_type type) {
   for (gw_type index_type = GW_INT32; index_type <= GW_INT64; index_type++) {
     check_gather(type, index_type, 1, 0);
     check_gather(type, index_type, 0, 30);
+    check_gather(type, index_type, 1, 5001);
     check_gather(type, index_type, 1, 70001);
     check_gather(type, index_type, 13, 3001);
   }

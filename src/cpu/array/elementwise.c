@@ -4,27 +4,69 @@
 
 #include <string.h>
 
-/* The indices were checked, but another thread may have changed them since. */
-GW_TYPED void gather_typed(gw_type type, gw_array_job job, uint64_t first, uint64_t end) {
-  size_t size = gw_type_size(type);
-  for (uint64_t i = first; i < end; i++) {
-    uint64_t row = gw_min((uint64_t)gw_load_word(job.indices, i), job.rows - 1);
-    const void *from = gw_pointer(job.input.address + row * job.stride * size);
-    if (job.length == 1) {
-      memcpy(gw_pointer(job.output.address + i * size), from, size);
-    } else {
-      memcpy(gw_pointer(job.output.address + i * job.length * size), from, job.length * size);
-    }
+typedef struct index_check {
+  const gw_array_job *job;
+  atomic_bool *is_refused;
+} index_check;
+
+GW_TYPED bool has_bad_index(gw_type type, const gw_array_job *job, uint64_t first, uint64_t end) {
+  uint64_t last = gw_last_index(job);
+  uint32_t narrow = 0; /* twice as many of these fit in a vector */
+  uint64_t wide = 0;
+  for (; first < end; first++) {
+    uint64_t index = (uint64_t)gw_word_at(type, job->indices.address, first);
+    narrow |= (uint32_t)index > (uint32_t)last;
+    wide |= index > last;
   }
+  return gw_type_size(type) == 4 ? narrow : wide;
+}
+
+GW_ALSO_FOR_AVX2 static void check_range(const void *context, uint64_t first, uint64_t end,
+                                         unsigned seat) {
+  const index_check *self = context;
+  if (GW_BY_WIDTH(self->job->indices.type, has_bad_index, self->job, first, end))
+    *self->is_refused = true;
+}
+
+/* Another thread may have changed the indices since their check. */
+GW_TYPED uint64_t source_of(gw_type index_type, const gw_array_job *job, uint64_t at) {
+  return gw_min((uint64_t)gw_word_at(index_type, job->indices.address, at), job->rows - 1) *
+         job->stride;
+}
+
+GW_TYPED void gather_elements(gw_type index_type, gw_type type, gw_array_job job, uint64_t first,
+                              uint64_t end) {
+  gw_operand to = {job.output.address, type};
+#pragma GCC unroll 4
+  for (; first < end; first++)
+    gw_store_word(to, first,
+                  gw_word_at(type, job.input.address, source_of(index_type, &job, first)));
+}
+
+GW_TYPED void gather_typed(gw_type type, gw_array_job job, uint64_t first, uint64_t end) {
+  if (job.length == 1) {
+    GW_BY_WIDTH(job.indices.type, gather_elements, type, job, first, end);
+    return;
+  }
+  size_t size = gw_type_size(type);
+  for (; first < end; first++)
+    memcpy(gw_pointer(job.output.address + first * job.length * size),
+           gw_pointer(job.input.address + source_of(job.indices.type, &job, first) * size),
+           job.length * size);
 }
 
 static void gather_range(const void *context, uint64_t first, uint64_t end, unsigned seat) {
   const gw_array_job *job = context;
-  GW_BY_TYPE(job->input.type, gather_typed, *job, first, end);
+  GW_BY_WIDTH(job->input.type, gather_typed, *job, first, end);
 }
 
 void gw_cpu_gather(const gw_array_job *job) {
-  gw_for_ranges(job->count, job->length, gather_range, job);
+  atomic_bool is_refused = false;
+  if (job->values.address) {
+    gw_for_ranges(job->count, 1, check_range, &(index_check){job, &is_refused});
+    gw_store_word(job->values, 0, is_refused);
+  }
+  if (!is_refused) gw_for_ranges(job->count, job->length, gather_range, job);
 }
 
 GW_TYPED void fill_typed(gw_type type, gw_array_job job, uint64_t first, uint64_t end) {

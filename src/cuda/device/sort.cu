@@ -1,5 +1,6 @@
 // CUB's radix sort. Floats are sorted as their ranks, since CUB's own float order is not Java's.
 #include "base/key_order.h"
+#include "cuda/device/bitonic.cuh"
 #include "cuda/device/generate.cuh"
 #include "cuda/device/operations.cuh"
 
@@ -28,6 +29,17 @@ template <class Key> struct FloatOf {
   }
 };
 
+template <class Key> __global__ void sort_short(Key *keys, unsigned count, bool are_floats) {
+  constexpr Key HIGHEST = sizeof(Key) == 4 ? INT32_MAX : INT64_MAX;
+  __shared__ Key ranks[SHORT_SORT];
+  for (unsigned i = threadIdx.x; i < 2 * blockDim.x; i += blockDim.x)
+    ranks[i] = i >= count ? HIGHEST : are_floats ? RankOf<Key>{keys}(i) : keys[i];
+  __syncthreads();
+  sort_in_block(ranks, 2 * blockDim.x);
+  for (unsigned i = threadIdx.x; i < count; i += blockDim.x)
+    keys[i] = are_floats ? FloatOf<Key>{ranks}(i) : ranks[i];
+}
+
 // The scratch is a second copy of the keys, and then CUB's own storage.
 template <class Key>
 cudaError_t sort_keys(cudaStream_t stream, Key *keys, uint64_t count, bool are_floats,
@@ -47,6 +59,10 @@ cudaError_t sort_keys(cudaStream_t stream, Key *keys, uint64_t count, bool are_f
     return error;
   }
 
+  if (count <= SHORT_SORT) {
+    sort_short<<<1, threads_to_sort(count), 0, stream>>>(keys, count, are_floats);
+    return cudaGetLastError();
+  }
   size_t storage_bytes = *scratch_bytes - copy_bytes;
   cudaError_t error = are_floats ? generate(stream, copy, count, RankOf<Key>{keys}) : cudaSuccess;
   if (!error) error = radix_sort(static_cast<char *>(scratch) + copy_bytes, storage_bytes);

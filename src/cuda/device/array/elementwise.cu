@@ -5,19 +5,68 @@
 namespace gangway {
 namespace {
 
-// The indices were checked, but work on another stream may have changed them since.
+constexpr unsigned CHECKING_THREADS = 1024;
+// Up to here, each block of a gather checks all the indices sooner than another kernel would.
+constexpr uint64_t FEW_INDICES = 8192;
+constexpr uint64_t FEW_LOOKS = 1 << 20;
+
+template <class Index>
+__device__ bool block_finds_above(uint64_t last, const Index *indices, uint64_t first,
+                                  uint64_t count, unsigned step) {
+  bool found = false;
+#pragma unroll 8
+  for (uint64_t i = first + threadIdx.x; i < count; i += step) found |= indices[i] > last;
+  return __syncthreads_or(found);
+}
+
+// Each block's share of the indices becomes one, which is out of range if any of them is.
+template <class Index>
+__global__ void condense(uint64_t last, const Index *indices, uint64_t count, Index *condensed) {
+  bool found = block_finds_above(last, indices, uint64_t{blockIdx.x} * CHECKING_THREADS, count,
+                                 gridDim.x * CHECKING_THREADS);
+  if (threadIdx.x == 0) condensed[blockIdx.x] = found ? ~Index{} : 0;
+}
+
+template <class Index> struct AllInRange {
+  const Index *indices;
+  uint64_t count, last;
+  gw_operand verdict;
+
+  AllInRange(Queue &queue, const gw_array_job &job)
+      : indices(elements<Index>(job.indices)), count(job.values.address ? job.count : 0),
+        last(gw_last_index(&job)), verdict(job.values) {
+    uint64_t blocks = count * job.length / (GENERATE_THREADS * GENERATE_ITEMS);
+    if (count <= THREADS || (count <= FEW_INDICES && count * blocks <= FEW_LOOKS)) return;
+    uint64_t shares = gw_min(gw_divide_up(count, FEW_INDICES), THREADS);
+    Index *condensed = queue.take<Index>(shares);
+    queue.launch(condense<Index>, {shares, CHECKING_THREADS}, last, indices, count, condensed);
+    indices = condensed;
+    count = shares;
+  }
+
+  __device__ bool operator()() const {
+    bool is_refused = block_finds_above(last, indices, 0, count, GENERATE_THREADS);
+    if (count && blockIdx.x == 0 && threadIdx.x == 0) gw_store_word(verdict, 0, is_refused);
+    return !is_refused;
+  }
+};
+
+// The loads come before the verdict, so they keep to the source whatever the indices are.
 template <class Word, class Index> void gather_words(Queue &queue, const gw_array_job &job) {
   const Word *source = elements<Word>(job.input);
   const Index *indices = elements<Index>(job.indices);
   uint64_t last = job.rows - 1, length = job.length, stride = job.stride;
   auto start_of = [=] __device__(uint64_t i) { return min(uint64_t{indices[i]}, last) * stride; };
+  AllInRange<Index> are_in_range(queue, job);
   if (length == 1) {
-    queue.generate(elements<Word>(job.output), job.count,
-                   [=] __device__(uint64_t i) { return source[start_of(i)]; });
+    queue.generate(
+        elements<Word>(job.output), job.count,
+        [=] __device__(uint64_t i) { return source[start_of(i)]; }, AsItIs{}, are_in_range);
   } else {
-    queue.generate(elements<Word>(job.output), job.count * length, [=] __device__(uint64_t i) {
-      return source[start_of(i / length) + i % length];
-    });
+    queue.generate(
+        elements<Word>(job.output), job.count * length,
+        [=] __device__(uint64_t i) { return source[start_of(i / length) + i % length]; }, AsItIs{},
+        are_in_range);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/array_job.h"
 #include "base/numbers.h"
+#include "cuda/device/bitonic.cuh"
 #include "cuda/device/generate.cuh"
 
 namespace gangway {
@@ -90,12 +91,6 @@ inline bool is_wide(gw_operand operand) {
 
 template <class T> __host__ __device__ T *elements(gw_operand operand) {
   return reinterpret_cast<T *>(operand.address);
-}
-
-__host__ __device__ inline unsigned power_of_two_from(uint64_t least) {
-  unsigned power = 1;
-  while (power < least) power *= 2;
-  return power;
 }
 
 } // namespace gangway

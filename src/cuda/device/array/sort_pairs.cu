@@ -38,7 +38,7 @@ template <class Word> struct Stretch : Items<Word, ITEMS<Word>> {
   }
 };
 
-struct Findings {
+struct alignas(sizeof(Node)) Findings {
   uint64_t nan_count;
   unsigned needs_codes;
 };
@@ -122,10 +122,11 @@ template <class Key, class Value>
 void sort_floats(Queue &queue, const gw_array_job &job, Value *values) {
   using Word = WordOf<Key>;
   uint64_t tiles = gw_divide_up(job.length, THREADS * ITEMS<Word>);
-  auto *findings = queue.take_zeroed<Findings>(1);
+  Node *nodes = take_nodes(queue, tiles + 1); // one memset serves the findings too
+  auto *findings = reinterpret_cast<Findings *>(nodes++);
   auto *nans = queue.take<Word>(job.length);
   queue.launch(examine<Word>, {tiles}, job, findings);
-  queue.launch(encode<Word>, {tiles}, job, findings, nans, take_nodes(queue, tiles));
+  queue.launch(encode<Word>, {tiles}, job, findings, nans, nodes);
   sort_in_place(queue, job, elements<Key>(job.input), values);
   queue.launch(decode<Word>, {tiles}, job, findings, nans);
 }
@@ -162,7 +163,29 @@ template <class Key, class Value> void sort_as(Queue &queue, const gw_array_job 
   }
 }
 
+template <class Word> __global__ void sort_short(gw_array_job job) {
+  __shared__ Candidate<Word, uint32_t> entries[SHORT_SORT];
+  for (unsigned i = threadIdx.x; i < 2 * blockDim.x; i += blockDim.x)
+    entries[i] = {i < job.length ? standing(elements<Word>(job.input)[i], job.input.type, job.flip)
+                                 : HIGHEST<Word>,
+                  i};
+  __syncthreads();
+  sort_in_block(entries, 2 * blockDim.x);
+  int64_t keys[2], others[2];
+  for (unsigned n = 0, i = threadIdx.x; n < 2 && i < job.length; n++, i += blockDim.x) {
+    keys[n] = elements<Word>(job.input)[entries[i].index];
+    others[n] = job.values.address ? gw_load_word(job.values, entries[i].index) : entries[i].index;
+  }
+  __syncthreads();
+  for (unsigned n = 0, i = threadIdx.x; n < 2 && i < job.length; n++, i += blockDim.x) {
+    if (job.output.address) gw_store_word(job.output, i, keys[n]);
+    gw_store_word(job.values.address ? job.values : job.indices, i, others[n]);
+  }
+}
+
 template <class Key> void sort_by(Queue &queue, const gw_array_job &job) {
+  if (job.length <= SHORT_SORT)
+    return queue.launch(sort_short<WordOf<Key>>, {1, threads_to_sort(job.length)}, job);
   bool moves_wide = is_wide(job.values.address ? job.values : job.indices);
   (moves_wide ? sort_as<Key, int64_t> : sort_as<Key, int32_t>)(queue, job);
 }

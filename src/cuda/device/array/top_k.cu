@@ -25,23 +25,6 @@ template <class Word> struct Store {
   unsigned capacity, k;
   Entry<Word> bar = {HIGHEST<Word>, UINT32_MAX};
 
-  // A bitonic network, whose size need not be known to the compiler as CUB's sorts would have it.
-  __device__ void sort(unsigned count) {
-    for (unsigned run = 2; run <= count; run *= 2) {
-      for (unsigned gap = run / 2; gap; gap /= 2) {
-        for (unsigned pair = threadIdx.x; pair < count / 2; pair += blockDim.x) {
-          unsigned low = 2 * pair - (pair & (gap - 1));
-          Entry<Word> one = entries[low], other = entries[low + gap];
-          if ((other < one) == ((low & run) == 0)) {
-            entries[low] = other;
-            entries[low + gap] = one;
-          }
-        }
-        __syncthreads();
-      }
-    }
-  }
-
   // False if it belongs here but there is no room.
   __device__ bool try_to_place(Entry<Word> entry) {
     if (!(entry < bar)) return true;
@@ -63,7 +46,7 @@ template <class Word> struct Store {
             waiting ^= 1U << i;
       }
       if (!__syncthreads_or(waiting != 0)) return;
-      sort(capacity);
+      sort_in_block(entries, capacity);
       bar = entries[k - 1];
       if (threadIdx.x == 0) *held = k;
       __syncthreads();
@@ -75,7 +58,7 @@ template <class Word> struct Store {
     for (unsigned i = *held + threadIdx.x; i < count; i += blockDim.x)
       entries[i] = {HIGHEST<Word>, UINT32_MAX};
     __syncthreads();
-    sort(count);
+    sort_in_block(entries, count);
   }
 };
 
@@ -148,12 +131,16 @@ template <class Word> void select(Queue &queue, const gw_array_job &job) {
 // For a large k. Several rows are sorted as one array, and then stably by their row.
 void sort_rows(Queue &queue, const gw_array_job &job, uint64_t first_row, uint64_t rows) {
   uint64_t count = rows * job.length;
-  gw_operand keys = queue.take(count, job.input.type);
+  gw_operand keys = {job.input.address + first_row * job.stride * gw_type_size(job.input.type),
+                     job.input.type};
   gw_operand places = queue.take(count, count > INT32_MAX ? GW_INT64 : GW_INT32);
-  queue.for_each(count, [=] __device__(uint64_t i) {
-    uint64_t at = (first_row + i / job.length) * job.stride + i % job.length;
-    gw_store_word(keys, i, gw_load_word(job.input, at));
-  });
+  if (rows > 1) {
+    keys = queue.take(count, job.input.type);
+    queue.for_each(count, [=] __device__(uint64_t i) {
+      uint64_t at = (first_row + i / job.length) * job.stride + i % job.length;
+      gw_store_word(keys, i, gw_load_word(job.input, at));
+    });
+  }
   uint64_t taken = queue.taken;
   gw_array_job by_key{GW_JOB_SORT, keys, 1, count, count};
   by_key.indices = places;
