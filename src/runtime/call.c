@@ -57,7 +57,7 @@ static void let_go(gw_call *call) {
   while (!gw_list_is_empty(&call->scratch)) {
     gw_block *block = GW_CONTAINER(call->scratch.next, gw_block, in_age);
     gw_list_remove(&block->in_age);
-    gw_pool_give_back(block, call->is_recorded ? NULL : gw_fence_create_on(call->stream));
+    gw_pool_give_back(block, call->is_recorded ? NULL : gw_fence_create_loosely(call->stream));
   }
   for (size_t i = 0; i < call->held_count; i++) gw_handle_release(call->held[i]);
   if (call->held != call->inline_held) free((void *)call->held);

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { BINS_PER_DOUBLING = GW_POOL_BINS / 64, SMALLEST_BLOCK = 256 };
+enum { BINS_PER_DOUBLING = GW_POOL_BINS / 64, SMALLEST_BLOCK = 256, MOST_LOOKED_AT = 64 };
 
 /* Wastes at most a sixteenth, and at most one of the driver's 2 MiB pages. */
 static uint64_t rounded(uint64_t bytes) {
@@ -61,10 +61,22 @@ static void evict_and_unlock(gw_pool *pool, uint64_t most_idle) {
   }
 }
 
+/* A stream's own scratch is near the end of its bin, and needs no question to the driver. */
+static gw_block *find_own(gw_link *bin, uint64_t bytes, gw_stream stream) {
+  gw_link *link = bin->previous;
+  for (int looked = 0; link != bin && looked < MOST_LOOKED_AT; link = link->previous, looked++) {
+    gw_block *block = GW_CONTAINER(link, gw_block, in_size);
+    if (block->capacity >= bytes && gw_fence_is_only_on(block->fence, stream)) return block;
+  }
+  return NULL;
+}
+
 /* A bin has unfenced blocks first, then fenced ones from the oldest: after one that is still in
  * use, the rest very likely are too. */
 static gw_block *find_idle(gw_pool *pool, uint64_t bytes, gw_stream only_on) {
   unsigned first = bin_of(rounded(bytes));
+  gw_block *own = only_on.id ? find_own(&pool->by_size[first], bytes, only_on) : NULL;
+  if (own) return own;
   for (gw_link *bin = &pool->by_size[first]; bin <= &pool->by_size[first + 1]; bin++) {
     for (gw_link *link = bin->next; link != bin; link = link->next) {
       gw_block *block = GW_CONTAINER(link, gw_block, in_size);
