@@ -75,7 +75,7 @@ GW_API GW_MUST_CHECK gw_status gw_argsort_host(gw_device *device, gw_host_array 
                                                gw_order order, gw_host_array indices);
 
 /* Copies row indices[i] of the source to row i of the output; for elements, take rows of length 1.
- * It waits until the indices are checked. A bad one gives GW_OUT_OF_RANGE, with nothing written. */
+ * It waits. A bad index gives GW_OUT_OF_RANGE, with nothing written. */
 GW_API GW_MUST_CHECK gw_status gw_gather(gw_stream stream, gw_array_rows source, gw_array indices,
                                          gw_array output);
 

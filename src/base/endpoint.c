@@ -156,10 +156,7 @@ static char *advance(cursor *self, size_t bytes) {
   return before;
 }
 
-static void copy_between(gw_direction direction, cursor host, cursor other, size_t bytes,
-                         bool streams) {
-  cursor to = direction == GW_UPLOAD ? other : host;
-  cursor from = direction == GW_UPLOAD ? host : other;
+static void copy_between(cursor to, cursor from, size_t bytes, bool streams) {
   for (size_t part = 0; bytes; bytes -= part) {
     part = gw_min(bytes, gw_min(to.row_bytes - to.column, from.row_bytes - from.column));
     copy(streams, advance(&to, part), advance(&from, part), part);
@@ -168,37 +165,56 @@ static void copy_between(gw_direction direction, cursor host, cursor other, size
 
 void gw_pinned_rows_move(const gw_pinned_rows *pinned, gw_direction direction, uint64_t offset,
                          void *memory, size_t bytes, bool streams) {
-  copy_between(direction, cursor_at(pinned->memory, pinned->rows, offset),
-               cursor_at(memory, gw_one_row(bytes), 0), bytes, streams);
+  cursor host = cursor_at(pinned->memory, pinned->rows, offset);
+  cursor other = cursor_at(memory, gw_one_row(bytes), 0);
+  copy_between(direction == GW_UPLOAD ? other : host, direction == GW_UPLOAD ? host : other, bytes,
+               streams);
 }
 
-typedef struct bulk_move {
-  row_walk walk;
-  gw_pinned_rows pinned;
-  uint64_t piece_bytes;
-} bulk_move;
+typedef struct plain_copy {
+  char *to, *from;
+  gw_rows to_rows, from_rows;
+  uint64_t bytes;
+} plain_copy;
+
+static gw_status copy_piece(void *context, uint64_t index, unsigned seat) {
+  const plain_copy *self = context;
+  uint64_t offset = index * PARALLEL_PIECE;
+  copy_between(cursor_at(self->to, self->to_rows, offset),
+               cursor_at(self->from, self->from_rows, offset),
+               gw_min(PARALLEL_PIECE, self->bytes - offset), gw_is_worth_streaming(self->bytes));
+  return GW_OK;
+}
+
+void gw_copy_plain_rows(void *to, gw_rows to_rows, const void *from, gw_rows from_rows) {
+  plain_copy self = {to, (char *)from, gw_rows_merged(to_rows), gw_rows_merged(from_rows),
+                     to_rows.count * to_rows.row_bytes};
+  gw_status never_fails =
+      gw_parallel_for(GW_TEAM_COPY, 0, gw_divide_up(self.bytes, PARALLEL_PIECE), copy_piece, &self);
+  (void)never_fails;
+}
 
 static gw_status move_piece(void *context, uint64_t index, unsigned seat) {
-  const bulk_move *self = context;
-  const row_walk *walk = &self->walk;
-  uint64_t offset = index * self->piece_bytes;
-  uint64_t bytes = gw_min(self->piece_bytes, walk->endpoint->bytes - offset);
-  if (!self->pinned.memory) return walk_rows(walk, offset, bytes);
-  copy_between(walk->direction, cursor_at(self->pinned.memory, self->pinned.rows, offset),
-               cursor_at(walk->memory, walk->rows, offset), bytes,
-               gw_is_worth_streaming(walk->endpoint->bytes));
-  return GW_OK;
+  const row_walk *walk = context;
+  uint64_t piece = gw_endpoint_piece(walk->endpoint, PARALLEL_PIECE);
+  uint64_t offset = index * piece;
+  return walk_rows(walk, offset, gw_min(piece, walk->endpoint->bytes - offset));
 }
 
 gw_status gw_endpoint_move_rows(gw_endpoint *endpoint, gw_direction direction, void *memory,
                                 gw_rows rows) {
-  bulk_move self = {{endpoint, direction, 0, memory, gw_rows_merged(rows), true},
-                    gw_endpoint_pin_rows(endpoint),
-                    gw_endpoint_piece(endpoint, PARALLEL_PIECE)};
-  bool is_plain = self.pinned.memory != NULL;
-  gw_status status = gw_parallel_for(
-      is_plain ? GW_TEAM_COPY : gw_endpoint_team(endpoint), is_plain ? 0 : endpoint->max_threads,
-      gw_divide_up(endpoint->bytes, self.piece_bytes), move_piece, &self);
-  gw_endpoint_unpin(self.pinned.owner, self.pinned.pin);
-  return status;
+  gw_pinned_rows pinned = gw_endpoint_pin_rows(endpoint);
+  if (!pinned.memory) {
+    row_walk walk = {endpoint, direction, 0, memory, gw_rows_merged(rows), true};
+    uint64_t pieces = gw_divide_up(endpoint->bytes, gw_endpoint_piece(endpoint, PARALLEL_PIECE));
+    return gw_parallel_for(gw_endpoint_team(endpoint), endpoint->max_threads, pieces, move_piece,
+                           &walk);
+  }
+  if (direction == GW_UPLOAD) {
+    gw_copy_plain_rows(memory, rows, pinned.memory, pinned.rows);
+  } else {
+    gw_copy_plain_rows(pinned.memory, pinned.rows, memory, rows);
+  }
+  gw_endpoint_unpin(pinned.owner, pinned.pin);
+  return GW_OK;
 }

@@ -72,6 +72,9 @@ GW_MUST_CHECK static inline gw_status gw_endpoint_move_all(gw_endpoint *endpoint
   return gw_endpoint_move_rows(endpoint, direction, memory, gw_one_row(endpoint->bytes));
 }
 
+/* The same between two places in memory that do not overlap and hold as many bytes. */
+void gw_copy_plain_rows(void *to, gw_rows to_rows, const void *from, gw_rows from_rows);
+
 /* The size that the endpoint asks for, within reason, or else `usual`. */
 uint64_t gw_endpoint_piece(const gw_endpoint *endpoint, uint64_t usual);
 

@@ -76,7 +76,7 @@ static gw_status locate(gw_device *device, gw_cu_side side, bool may_be_pageable
                  found->was_freed ? "has been freed" : "is not allocated on a device");
 }
 
-static gw_status copy_on_host(gw_endpoint *to, gw_endpoint *from) {
+static gw_status copy_in_pieces(gw_endpoint *to, gw_endpoint *from) {
   void *piece = gw_calloc(1, gw_min(HOST_PIECE, from->bytes));
   gw_status status = piece ? GW_OK : GW_OUT_OF_MEMORY;
   for (uint64_t done = 0; done < from->bytes && status == GW_OK; done += HOST_PIECE) {
@@ -86,6 +86,23 @@ static gw_status copy_on_host(gw_endpoint *to, gw_endpoint *from) {
   }
   free(piece);
   return status;
+}
+
+static bool lie_apart(const gw_pinned_rows *one, const gw_pinned_rows *other) {
+  uint64_t start = gw_address(one->memory);
+  uint64_t other_start = gw_address(other->memory);
+  return start + one->rows.count * one->rows.pitch <= other_start ||
+         other_start + other->rows.count * other->rows.pitch <= start;
+}
+
+static gw_status copy_on_host(gw_endpoint *to, gw_endpoint *from) {
+  gw_pinned_rows target = gw_endpoint_pin_rows(to);
+  gw_pinned_rows source = gw_endpoint_pin_rows(from);
+  bool is_direct = target.memory && source.memory && lie_apart(&target, &source);
+  if (is_direct) gw_copy_plain_rows(target.memory, target.rows, source.memory, source.rows);
+  gw_endpoint_unpin(source.owner, source.pin);
+  gw_endpoint_unpin(target.owner, target.pin);
+  return is_direct ? GW_OK : copy_in_pieces(to, from);
 }
 
 gw_status gw_cu_access_host(gw_cu_side side, bool writes, gw_endpoint *value) {

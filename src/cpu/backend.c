@@ -106,10 +106,9 @@ static gw_status event_elapsed(void *start, void *end, int64_t *out_nanos) {
 }
 
 static gw_status copy(void *stream, gw_region to, uint64_t from, uint64_t from_pitch) {
-  gw_memory_endpoint memory = gw_endpoint_of_memory(gw_pointer(from), 0);
-  gw_window_endpoint source =
-      gw_endpoint_window(&memory.base, 0, (gw_rows){to.rows.count, to.rows.row_bytes, from_pitch});
-  return gw_endpoint_move_rows(&source.base, GW_UPLOAD, gw_pointer(to.address), to.rows);
+  gw_copy_plain_rows(gw_pointer(to.address), to.rows, gw_pointer(from),
+                     (gw_rows){to.rows.count, to.rows.row_bytes, from_pitch});
+  return GW_OK;
 }
 
 typedef struct fill_job {

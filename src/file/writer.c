@@ -15,8 +15,9 @@
 
 #define PARALLEL_FROM (8 * GW_MIB)
 #define PIECE GW_MIB
-#define SMALLEST_PIECE (64 * GW_KIB) /* a system call costs as much as writing a quarter of this   \
-                                      */
+#define SMALLEST_PIECE                                                                             \
+  (64 * GW_KIB) /* a system call costs as much as writing a quarter of this                        \
+                 */
 #define SWAP_BYTES (128 * GW_KIB)
 enum { THREADS_WITHOUT_MAPPING = 4 };
 
