@@ -26,7 +26,8 @@ static gw_status sort_without_scratch(gw_call *call, uint64_t address, uint64_t 
   if (gw_failure_keep(&failure, gw_transfer_at(call, GW_DOWNLOAD, &keys.base, address)) == GW_OK) {
     uint64_t skipped = gw_min(gw_round_up(address, 256) - address, bytes);
     gw_sort_workspace workspace = {address + skipped, bytes - skipped};
-    gw_failure_keep(&failure, gw_sort_in_pieces(call, &keys.base, type, workspace));
+    gw_host_sort sort = gw_sort_of_keys(&keys.base, type);
+    gw_failure_keep(&failure, gw_sort_in_pieces(call, &sort, workspace));
     gw_status written = gw_write_back(call, GW_UPLOAD, &keys.base, address);
     if (written != GW_OK) gw_failure_drop(&failure); /* the graver one */
     gw_failure_keep(&failure, written);
@@ -77,32 +78,14 @@ typedef struct host_keys {
   gw_type type;
 } host_keys;
 
-/* The driver cannot hand out every byte that it calls free, and others may take some meanwhile. */
-static gw_status take_what_is_free(gw_call *call, gw_sort_workspace *workspace) {
-  uint64_t room = 0;
-  GW_TRY(gw_pool_room(&call->device->memory, &room));
-  gw_status status = GW_OUT_OF_MEMORY; /* with the message of the request that did not fit */
-  for (room = gw_min(room, workspace->bytes); room && status == GW_OUT_OF_MEMORY; room /= 2) {
-    workspace->bytes = room;
-    status = gw_call_scratch(call, room, &workspace->address);
-  }
-  return status;
-}
-
 static gw_status sort_on_gpu(gw_call *call, void *context) {
   const host_keys *keys = context;
   bool is_sorted = false;
   if (keys->endpoint->bytes >= WORTH_OVERLAPPING)
     GW_TRY(gw_sort_overlapped(call, keys->endpoint, keys->type, &is_sorted));
   if (is_sorted) return GW_OK;
-  gw_sort_workspace workspace = {0};
-  GW_TRY(gw_sort_workspace_bytes(call, keys->count, keys->type, &workspace.bytes));
-  gw_status status = gw_call_scratch(call, workspace.bytes, &workspace.address);
-  if (status == GW_OK)
-    return gw_sort_round_trip(call, keys->endpoint, keys->endpoint, keys->type, workspace);
-  if (status != GW_OUT_OF_MEMORY) return status;
-  GW_TRY(take_what_is_free(call, &workspace));
-  return gw_sort_in_pieces(call, keys->endpoint, keys->type, workspace);
+  gw_host_sort sort = gw_sort_of_keys(keys->endpoint, keys->type);
+  return gw_sort_in_free_memory(call, &sort);
 }
 
 /* `memory` is the pinned keys, or NULL. Those can do without scratch. */

@@ -23,14 +23,17 @@ static gw_status upload_and_sort(const plan *self, gw_call *call, int part) {
                              self->scratch_bytes[part]);
 }
 
-static gw_status sort_both_parts(gw_call *aside, void *context) {
-  const plan *self = context;
+gw_status gw_sort_end_aside(gw_call *aside, gw_status status) {
   gw_failure failure = {0};
-  if (gw_failure_keep(&failure, upload_and_sort(self, aside, 0)) == GW_OK)
-    gw_failure_keep(&failure, upload_and_sort(self, self->call, 1));
-  /* The workspace's fence does not cover this stream, so it must be idle whatever happened. */
+  gw_failure_keep(&failure, status);
   if (gw_failure_keep(&failure, gw_stream_settle(aside->stream)) != GW_OK) aside->backend->wait();
   return gw_failure_take(&failure);
+}
+
+static gw_status sort_both_parts(gw_call *aside, void *context) {
+  const plan *self = context;
+  gw_status status = upload_and_sort(self, aside, 0);
+  return gw_sort_end_aside(aside, status == GW_OK ? upload_and_sort(self, self->call, 1) : status);
 }
 
 static gw_status measure(plan *self, gw_type type) {

@@ -1,24 +1,14 @@
-/* Sorts more keys than a device has room for. */
+/* Sorts host arrays by way of a device: whole, or in pieces if it has no room for all. */
 #ifndef GW_ARRAY_SORT_PIECES_H
 #define GW_ARRAY_SORT_PIECES_H
 
-#include "runtime/call.h"
+#include "array/round_trip.h"
 
-/* Device memory to sort in, aligned to 256 bytes. */
-typedef struct gw_sort_workspace {
-  uint64_t address, bytes;
-} gw_sort_workspace;
-
-/* Takes one copy of the keys in host memory. After a failure `keys` holds all that it held. */
-GW_MUST_CHECK gw_status gw_sort_in_pieces(gw_call *call, gw_endpoint *keys, gw_type type,
+/* Takes one copy of the arrays in host memory. After a failure they hold all that they held. */
+GW_MUST_CHECK gw_status gw_sort_in_pieces(gw_call *call, const gw_host_sort *sort,
                                           gw_sort_workspace workspace);
 
-/* The room for a sort of `count` keys: the keys themselves, and then the back end's scratch. */
-GW_MUST_CHECK gw_status gw_sort_workspace_bytes(gw_call *call, uint64_t count, gw_type type,
-                                                uint64_t *out_bytes);
-
-/* Uploads `from`, sorts it, and downloads it into `to`. */
-GW_MUST_CHECK gw_status gw_sort_round_trip(gw_call *call, gw_endpoint *from, gw_endpoint *to,
-                                           gw_type type, gw_sort_workspace workspace);
+/* With as much of the device's memory as it needs or can get. */
+GW_MUST_CHECK gw_status gw_sort_in_free_memory(gw_call *call, const gw_host_sort *sort);
 
 #endif

@@ -53,6 +53,13 @@ GW_KEY_FUNCTION int64_t gw_standing64(int64_t bits, bool is_float, int64_t flip)
   return (is_float ? of_float : bits) ^ flip;
 }
 
+/* For a key of either width, extended by its sign. */
+GW_KEY_FUNCTION int64_t gw_standing_of(int64_t bits, gw_type type, int64_t flip) {
+  return type == GW_INT32 || type == GW_FLOAT32
+             ? gw_standing32((int32_t)bits, gw_is_float(type), (int32_t)flip)
+             : gw_standing64(bits, gw_is_float(type), flip);
+}
+
 /* A standing of either width, extended by its sign, as the key's bits. */
 GW_KEY_FUNCTION int64_t gw_key_of_standing(int64_t standing, gw_type type, int64_t flip) {
   int64_t bits = standing ^ flip;

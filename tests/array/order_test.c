@@ -13,6 +13,21 @@ static void rearrange(numbers to, numbers from, const uint64_t *places) {
     gw_store_word(to.host, i, gw_load_word(from.host, places[i]));
 }
 
+/* With a limit, the host's arrays get only that much of the device. */
+static uint64_t room_for_host_sorts;
+
+static void sort_on_host(numbers keys, numbers others, gw_order order, bool are_values) {
+  gw_memory_usage usage = memory_usage(on->device);
+  uint64_t in_pieces = gw_device_counter(on->device, GW_SORTS_IN_PIECES);
+  if (room_for_host_sorts)
+    assert_ok(gw_memory_set_limit(on->device, usage.live_bytes + room_for_host_sorts));
+  assert_ok(are_values ? gw_sort_by_key_host(on->device, on_host(keys), on_host(others), order)
+                       : gw_argsort_host(on->device, on_host(keys), order, on_host(others)));
+  assert_int_equal(gw_device_counter(on->device, GW_SORTS_IN_PIECES) - in_pieces,
+                   room_for_host_sorts != 0);
+  assert_ok(gw_memory_set_limit(on->device, usage.limit_bytes));
+}
+
 static void check_sorts(gw_type type, uint64_t count, flavour kind, unsigned variant) {
   gw_order order = variant % 2;
   gw_type value_type = variant / 2 % GW_TYPE_COUNT;
@@ -31,7 +46,7 @@ static void check_sorts(gw_type type, uint64_t count, flavour kind, unsigned var
   assert_alike(indices, "argsort of type %d, flavour %d, order %d", type, kind, order);
   assert_alike(keys, "keys after argsort");
   memset(gw_pointer(indices.host.address), 0, indices.device.span.bytes);
-  assert_ok(gw_argsort_host(on->device, on_host(keys), order, on_host(indices)));
+  sort_on_host(keys, indices, order, false);
   assert_alike(indices, "argsort on the host");
 
   assert_ok(gw_sort_by_key(on->stream, keys.device, values.device, order));
@@ -39,7 +54,7 @@ static void check_sorts(gw_type type, uint64_t count, flavour kind, unsigned var
   sorted_values.device = values.device;
   assert_alike(sorted_keys, "sorted keys of flavour %d, order %d", kind, order);
   assert_alike(sorted_values, "values of type %d, flavour %d, order %d", type, kind, order);
-  assert_ok(gw_sort_by_key_host(on->device, on_host(keys), on_host(values), order));
+  sort_on_host(keys, values, order, true);
   assert_alike(keys, "keys sorted on the host");
   assert_alike(values, "values sorted on the host");
   free_numbers();
@@ -61,6 +76,17 @@ static void sorts_are_stable_and_keep_every_bit(void **state) {
   for_each_type(state, sort_every_flavour);
 }
 
+static void sort_with_little_room(gw_type type) {
+  room_for_host_sorts = 400 * GW_KIB;
+  check_sorts(type, 70001, SPECIAL_VALUES, type);
+  check_sorts(type, 70001, type % 2 ? CLUSTERED : ANY_BITS, type + 3);
+  room_for_host_sorts = 0;
+}
+
+static void host_pairs_that_do_not_fit_are_sorted_stably_in_pieces(void **state) {
+  for_each_type(state, sort_with_little_room);
+}
+
 /* Large enough for the values to travel while the keys are sorted. */
 static void sort_many_from_the_host(gw_type type) {
   enum { COUNT = 1 << 21, STEP = 1234567 };
@@ -72,7 +98,7 @@ static void sort_many_from_the_host(gw_type type) {
     set_value(values, i, -(int64_t)(i * STEP % COUNT));
   }
   uint64_t sorts = gw_device_counter(on->device, GW_SORTS_ON_DEVICE);
-  assert_ok(gw_memory_set_limit(on->device, memory_usage(on->device).live_bytes + COUNT * 16UL));
+  assert_ok(gw_memory_set_limit(on->device, memory_usage(on->device).live_bytes + 4096));
   assert_fails(gw_sort_by_key_host(on->device, on_host(keys), on_host(values), GW_ASCENDING),
                GW_OUT_OF_MEMORY, "limit");
   assert_int_equal(gw_load_word(keys.host, 1), STEP);
@@ -209,6 +235,7 @@ static void bad_arguments_are_refused(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       DEVICE_TEST(sorts_are_stable_and_keep_every_bit),
+      DEVICE_TEST(host_pairs_that_do_not_fit_are_sorted_stably_in_pieces),
       DEVICE_TEST(large_host_pairs_sort_or_stay_as_they_were),
       DEVICE_TEST(the_top_k_start_a_stable_sort),
       DEVICE_TEST(gathers_copy_and_a_bad_index_changes_nothing),

@@ -37,9 +37,7 @@ GW_TYPED double gw_real_at(gw_type type, uint64_t address, uint64_t at) {
 }
 
 GW_TYPED int64_t gw_standing_at(gw_type type, uint64_t address, uint64_t at, int64_t flip) {
-  int64_t word = gw_word_at(type, address, at);
-  return gw_type_size(type) == 4 ? gw_standing32((int32_t)word, gw_is_float(type), (int32_t)flip)
-                                 : gw_standing64(word, gw_is_float(type), flip);
+  return gw_standing_of(gw_word_at(type, address, at), type, flip);
 }
 
 /* How many pieces to cut each of `rows` rows into. More than one only if all fit GW_MOST_PIECES. */

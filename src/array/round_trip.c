@@ -1,0 +1,60 @@
+#include "array/round_trip.h"
+
+#include "array/write_back.h"
+
+/* Where a column is in the workspace; after the last comes the scratch. */
+static uint64_t start_of(const gw_host_sort *sort, int column) {
+  uint64_t bytes = 0;
+  for (int earlier = 0; earlier < column; earlier++)
+    bytes += gw_round_up(sort->count * gw_type_size(sort->types[earlier]), 256);
+  return bytes;
+}
+
+static gw_array_job job_of_pairs(const gw_host_sort *sort, uint64_t address) {
+  gw_array_job job = {.operation = GW_JOB_SORT,
+                      .input = {address, sort->types[GW_KEY_COLUMN]},
+                      .rows = 1,
+                      .length = sort->count,
+                      .flip = sort->flip,
+                      .scratch = address + start_of(sort, GW_COLUMNS)};
+  if (sort->from[GW_OTHER_COLUMN]) job.output = job.input;
+  *(sort->from[GW_OTHER_COLUMN] ? &job.values : &job.indices) =
+      (gw_operand){address + start_of(sort, GW_OTHER_COLUMN), sort->types[GW_OTHER_COLUMN]};
+  return job;
+}
+
+gw_status gw_sort_workspace_bytes(gw_call *call, const gw_host_sort *sort, uint64_t *out_bytes) {
+  enum { ANY_ADDRESS = 256 }; /* an operand with none would count as absent */
+  gw_array_job pairs = job_of_pairs(sort, ANY_ADDRESS);
+  GW_TRY(gw_sort_columns(sort) == 1
+             ? call->backend->sort_scratch(sort->count, pairs.input.type, out_bytes)
+             : call->backend->array_scratch(&pairs, out_bytes));
+  *out_bytes += start_of(sort, gw_sort_columns(sort));
+  return GW_OK;
+}
+
+static gw_status queue_sort(gw_call *call, const gw_host_sort *sort, gw_sort_workspace workspace) {
+  if (gw_sort_columns(sort) > 1) {
+    gw_array_job pairs = job_of_pairs(sort, workspace.address);
+    return call->backend->array_run(call->native, &pairs);
+  }
+  uint64_t key_bytes = start_of(sort, 1);
+  return call->backend->sort(call->native, workspace.address, sort->count,
+                             sort->types[GW_KEY_COLUMN], workspace.address + key_bytes,
+                             workspace.bytes - key_bytes);
+}
+
+gw_status gw_sort_round_trip(gw_call *call, const gw_host_sort *sort, gw_sort_workspace workspace) {
+  for (int column = 0; column < GW_COLUMNS; column++)
+    if (sort->from[column])
+      GW_TRY(gw_transfer_at(call, GW_UPLOAD, sort->from[column],
+                            workspace.address + start_of(sort, column)));
+  GW_TRY(queue_sort(call, sort, workspace));
+  for (int column = 0; column < GW_COLUMNS; column++) {
+    gw_endpoint *to = sort->to[column];
+    if (to)
+      GW_TRY((to == sort->from[column] ? gw_write_back : gw_transfer_at)(
+          call, GW_DOWNLOAD, to, workspace.address + start_of(sort, column)));
+  }
+  return GW_OK;
+}

@@ -1,0 +1,67 @@
+/* The values cross the link while the keys are sorted, and follow them while the keys come back. */
+#include "array/request.h"
+#include "array/sort_overlapped.h"
+#include "array/write_back.h"
+
+typedef struct plan {
+  const gw_host_sort *sort;
+  gw_call *call;
+  gw_array_job argsort, gather;
+  bool has_room;
+} plan;
+
+static gw_status move_values(gw_call *aside, const plan *self) {
+  gw_endpoint *const *host = self->sort->to;
+  GW_TRY(gw_transfer_at(aside, GW_UPLOAD, host[GW_OTHER_COLUMN], self->gather.input.address));
+  GW_TRY(gw_stream_settle(self->call->stream));
+  GW_TRY(gw_array_submit(aside, self->gather));
+  GW_TRY(gw_write_back(self->call, GW_DOWNLOAD, host[GW_KEY_COLUMN], self->argsort.input.address));
+  return gw_write_back(aside, GW_DOWNLOAD, host[GW_OTHER_COLUMN], self->gather.output.address);
+}
+
+static gw_status move_values_aside(gw_call *aside, void *context) {
+  return gw_sort_end_aside(aside, move_values(aside, context));
+}
+
+static gw_status take_column(const plan *self, gw_type type, gw_operand *out_column) {
+  out_column->type = type;
+  return gw_call_scratch(self->call, self->sort->count * gw_type_size(type), &out_column->address);
+}
+
+static gw_status take_scratch(plan *self) {
+  const gw_host_sort *sort = self->sort;
+  GW_TRY(take_column(self, sort->types[GW_KEY_COLUMN], &self->argsort.input));
+  GW_TRY(take_column(self, sort->count > INT32_MAX ? GW_INT64 : GW_INT32, &self->argsort.indices));
+  GW_TRY(take_column(self, sort->types[GW_OTHER_COLUMN], &self->gather.input));
+  GW_TRY(take_column(self, sort->types[GW_OTHER_COLUMN], &self->gather.output));
+  self->argsort.output = self->argsort.input;
+  self->gather.indices = self->argsort.indices;
+  uint64_t bytes = 0;
+  GW_TRY(self->call->backend->array_scratch(&self->argsort, &bytes));
+  return gw_call_scratch(self->call, bytes, &self->argsort.scratch);
+}
+
+static gw_status sort_if_there_is_room(gw_call *call, void *context) {
+  plan *self = context;
+  self->call = call;
+  gw_status status = take_scratch(self);
+  self->has_room = status != GW_OUT_OF_MEMORY;
+  if (status != GW_OK) return self->has_room ? status : GW_OK;
+  GW_TRY(gw_stream_settle(call->stream)); /* it may still be using that scratch */
+  GW_TRY(gw_transfer_at(call, GW_UPLOAD, self->sort->from[GW_KEY_COLUMN],
+                        self->argsort.input.address));
+  GW_TRY(call->backend->array_run(call->native, &self->argsort));
+  return gw_call_aside(call->device, move_values_aside, self);
+}
+
+gw_status gw_sort_pairs_overlapped(gw_device *device, const gw_host_sort *sort, bool *out_sorted) {
+  uint64_t count = sort->count;
+  plan self = {
+      .sort = sort,
+      .argsort = {.operation = GW_JOB_SORT, .rows = 1, .length = count, .flip = sort->flip},
+      .gather = {
+          .operation = GW_JOB_GATHER, .rows = count, .length = 1, .stride = 1, .count = count}};
+  gw_status status = gw_call_aside(device, sort_if_there_is_room, &self);
+  *out_sorted = self.has_room;
+  return status;
+}
