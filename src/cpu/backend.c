@@ -8,6 +8,7 @@
 #include "base/numbers.h"
 #include "base/wait.h"
 #include "cpu/array/jobs.h"
+#include "cpu/fill.h"
 #include "cpu/program/program.h"
 #include "cpu/sort.h"
 
@@ -15,7 +16,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#define FILL_PIECE GW_MIB
 #define WORTH_OFFERING_BACK (32 * GW_MIB)
 
 static gw_status count_devices(int *out_count) {
@@ -111,31 +111,10 @@ static gw_status copy(void *stream, gw_region to, uint64_t from, uint64_t from_p
   return GW_OK;
 }
 
-typedef struct fill_job {
-  char *memory;
-  uint64_t bytes;
-  uint64_t word; /* the pattern, repeated */
-} fill_job;
-
-static gw_status fill_piece(void *context, uint64_t index, unsigned seat) {
-  const fill_job job = *(fill_job *)context;
-  char *start = job.memory + index * FILL_PIECE;
-  uint64_t bytes = gw_min(FILL_PIECE, job.bytes - index * FILL_PIECE);
-  if (job.word == (job.word << 8 | job.word >> 56)) {
-    memset(start, (uint8_t)job.word, bytes);
-    return GW_OK;
-  }
-  uint64_t words = bytes / sizeof job.word;
-  for (uint64_t i = 0; i < words; i++) memcpy(start + i * 8, &job.word, sizeof job.word);
-  memcpy(start + words * 8, &job.word, bytes % sizeof job.word);
-  return GW_OK;
-}
-
 static gw_status fill(void *stream, uint64_t address, uint64_t pattern, unsigned width,
                       uint64_t count) {
-  fill_job job = {gw_pointer(address), count * width, pattern};
-  for (unsigned bits = width * 8; bits < 64; bits *= 2) job.word |= job.word << bits;
-  return gw_parallel_for(GW_TEAM_COPY, 0, gw_divide_up(job.bytes, FILL_PIECE), fill_piece, &job);
+  gw_cpu_fill(gw_region_at(address, count * width), pattern, width);
+  return GW_OK;
 }
 
 static gw_status sort_scratch(uint64_t count, gw_type type, uint64_t *out_bytes) {

@@ -40,12 +40,24 @@ GW_ALSO_FOR_AVX2 static void survey_piece(void *context, uint64_t piece, uint64_
 
 typedef enum measure { COUNT, SUM, FIRST } measure;
 
-GW_TYPED gw_number with_element(gw_type type, measure kind, const gw_array_job *job, gw_number open,
-                                uint64_t at) {
-  if (kind == COUNT) return (gw_number){.integer = open.integer + 1};
-  if (kind == SUM) return gw_sum_with(type, open, job->input.address, at);
-  int64_t own = gw_standing_at(type, job->input.address, at, job->flip);
-  return (gw_number){.integer = own < open.integer ? own : open.integer};
+/* Not a union, which would keep a real sum in an integer's register. */
+typedef struct tally {
+  int64_t integer;
+  double real;
+} tally;
+
+GW_TYPED tally with_element(gw_type type, measure kind, const gw_array_job *job, tally open,
+                            uint64_t at) {
+  if (kind == FIRST) {
+    int64_t own = gw_standing_at(type, job->input.address, at, job->flip);
+    open.integer = own < open.integer ? own : open.integer;
+  } else if (gw_is_float(type)) {
+    open.real += gw_real_at(type, job->input.address, at);
+  } else {
+    uint64_t own = kind == COUNT ? 1 : (uint64_t)gw_word_at(type, job->input.address, at);
+    open.integer = (int64_t)((uint64_t)open.integer + own);
+  }
+  return open;
 }
 
 /* Keys are compared by their bits first, which settles it inside a group of anything but NaNs. */
@@ -60,7 +72,7 @@ GW_TYPED void write_groups(gw_type key_width, gw_type type, measure kind, const 
                            uint64_t piece, uint64_t at) {
   const gw_array_job job = *self->job;
   uint64_t closed = self->own[piece].closed;
-  gw_number open = self->before[piece].open.value;
+  tally open = {self->before[piece].open.value.integer, self->before[piece].open.value.real};
   for (uint64_t group = self->before[piece].ends; at < closed && group < job.count; group++, at++) {
     open = with_element(type, kind, &job, open, at);
     while (at + 1 < closed && goes_on(key_width, &job, at))
@@ -68,12 +80,14 @@ GW_TYPED void write_groups(gw_type key_width, gw_type type, measure kind, const 
     if (kind == FIRST) {
       gw_store_word((gw_operand){job.output.address, type}, group,
                     gw_key_of_standing(open.integer, type, job.flip));
+    } else if (gw_is_float(type)) {
+      gw_store_real(job.output, group, open.real);
     } else {
-      gw_store_sum(type, job.output, group, open);
+      gw_store_word(job.output, group, open.integer);
     }
     gw_store_word((gw_operand){job.group_keys.address, key_width}, group,
                   gw_word_at(key_width, job.keys.address, at));
-    open.integer = kind == FIRST ? INT64_MAX : 0;
+    open = (tally){kind == FIRST ? INT64_MAX : 0, 0};
   }
 }
 

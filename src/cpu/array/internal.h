@@ -69,21 +69,6 @@ static inline bool gw_job_sums(const gw_array_job *job) {
 gw_partial gw_partial_of(const gw_array_job *job, uint64_t first, uint64_t end);
 gw_partial gw_partial_join(const gw_array_job *job, gw_partial earlier, gw_partial later);
 
-/* `type` is the input's. */
-GW_TYPED gw_number gw_sum_with(gw_type type, gw_number sum, uint64_t address, uint64_t at) {
-  if (gw_is_float(type)) return (gw_number){.real = sum.real + gw_real_at(type, address, at)};
-  return (gw_number){
-      .integer = (int64_t)((uint64_t)sum.integer + (uint64_t)gw_word_at(type, address, at))};
-}
-
-GW_TYPED void gw_store_sum(gw_type type, gw_operand to, uint64_t at, gw_number sum) {
-  if (gw_is_float(type)) {
-    gw_store_real(to, at, sum.real);
-  } else {
-    gw_store_word(to, at, sum.integer);
-  }
-}
-
 /* A stable sort would put the key at `words[i] & mask` in place i. */
 typedef struct gw_ordering {
   const uint64_t *words;

@@ -1,27 +1,29 @@
 #include "cpu/array/internal.h"
 
-enum { LANES = 16, SEARCHED_AT_ONCE = 1024, SHORT_ROW = 32 };
+enum { LANES = 16, FEWEST_FOR_LANES = 64, SEARCHED_AT_ONCE = 1024, SHORT_ROW = 32 };
 
 /* Separate lanes let the compiler use vectors without reordering a sum. */
-GW_TYPED double sum_in_lanes(gw_type type, uint64_t address, uint64_t first, uint64_t end) {
-  double lanes[LANES] = {0};
-  for (; first < end; first += LANES)
-    for (unsigned lane = 0; lane < LANES; lane++)
-      lanes[lane] += gw_real_at(type, address, first + lane);
+GW_TYPED double sum_reals(gw_type type, uint64_t address, uint64_t first, uint64_t end) {
   double sum = 0;
-  for (unsigned lane = 0; lane < LANES; lane++) sum += lanes[lane];
+  if (end - first >= FEWEST_FOR_LANES) {
+    double lanes[LANES] = {0};
+    for (; end - first >= LANES; first += LANES)
+      for (unsigned lane = 0; lane < LANES; lane++)
+        lanes[lane] += gw_real_at(type, address, first + lane);
+    for (unsigned lane = 0; lane < LANES; lane++) sum += lanes[lane];
+  }
+  for (; end - first >= 4; first += 4)
+    sum += (gw_real_at(type, address, first) + gw_real_at(type, address, first + 1)) +
+           (gw_real_at(type, address, first + 2) + gw_real_at(type, address, first + 3));
+  for (; first < end; first++) sum += gw_real_at(type, address, first);
   return sum;
 }
 
 GW_TYPED gw_number sum_typed(gw_type type, uint64_t address, uint64_t first, uint64_t end) {
-  gw_number sum = {0};
-  if (gw_is_float(type) && end - first >= LANES) {
-    uint64_t rest = end - (end - first) % LANES;
-    sum.real = sum_in_lanes(type, address, first, rest);
-    first = rest;
-  }
-  for (; first < end; first++) sum = gw_sum_with(type, sum, address, first);
-  return sum;
+  if (gw_is_float(type)) return (gw_number){.real = sum_reals(type, address, first, end)};
+  uint64_t sum = 0;
+  for (; first < end; first++) sum += (uint64_t)gw_word_at(type, address, first);
+  return (gw_number){.integer = (int64_t)sum};
 }
 
 GW_TYPED int64_t lowest_standing(gw_type type, const gw_array_job *job, uint64_t first,
@@ -72,9 +74,18 @@ gw_partial gw_partial_join(const gw_array_job *job, gw_partial earlier, gw_parti
   return earlier;
 }
 
+/* `type` is the input's. */
+GW_TYPED void store_sum(gw_type type, gw_operand to, uint64_t at, gw_number sum) {
+  if (gw_is_float(type)) {
+    gw_store_real(to, at, sum.real);
+  } else {
+    gw_store_word(to, at, sum.integer);
+  }
+}
+
 static void store_row(const gw_array_job *job, uint64_t row, gw_partial result) {
   if (gw_job_sums(job)) {
-    gw_store_sum(job->input.type, job->output, row, result.value);
+    store_sum(job->input.type, job->output, row, result.value);
   } else {
     gw_store_found(job, row, row, result.index - row * job->stride);
   }
@@ -100,12 +111,13 @@ GW_TYPED uint64_t place_of_first(gw_type type, const gw_array_job *job, uint64_t
   return gw_type_size(type) == 4 ? (uint64_t)lowest % SHORT_ROW : place;
 }
 
-GW_TYPED void reduce_short_rows(gw_type type, gw_array_job job, uint64_t row, uint64_t end) {
+GW_TYPED void reduce_short_rows(gw_type type, bool sums, gw_array_job job, uint64_t row,
+                                uint64_t end) {
   job.input.type = type;
   for (uint64_t start = row * job.stride; row < end; row++, start += job.stride) {
-    if (gw_job_sums(&job)) {
-      gw_store_sum(type, job.output, row,
-                   sum_typed(type, job.input.address, start, start + job.length));
+    if (sums) {
+      store_sum(type, job.output, row,
+                sum_typed(type, job.input.address, start, start + job.length));
     } else {
       gw_store_found(&job, row, row, place_of_first(type, &job, start));
     }
@@ -116,7 +128,8 @@ GW_ALSO_FOR_AVX2 static void reduce_rows(const void *context, uint64_t row, uint
                                          unsigned seat) {
   const gw_array_job *job = context;
   if (job->length <= SHORT_ROW) {
-    GW_BY_TYPE(job->input.type, reduce_short_rows, *job, row, end);
+    gw_job_sums(job) ? GW_BY_TYPE(job->input.type, reduce_short_rows, true, *job, row, end)
+                     : GW_BY_TYPE(job->input.type, reduce_short_rows, false, *job, row, end);
     return;
   }
   for (; row < end; row++)

@@ -62,7 +62,7 @@ public final class ArrayOps {
   }
 
   /**
-   * Sets {@code output[i] = source[indices[i]]}. It waits until the indices are checked.
+   * Sets {@code output[i] = source[indices[i]]}. It waits.
    *
    * @throws IndexOutOfBoundsException for a bad index, with nothing written
    */
