@@ -91,8 +91,8 @@ typedef struct gw_backend {
   gw_status (*copy)(void *stream, gw_region to, uint64_t from, uint64_t from_pitch);
   /* Optional, and may be unavailable: quicker than a `copy` for each. */
   gw_status (*copy_short)(void *stream, const gw_short_copies *job);
-  gw_status (*fill)(void *stream, uint64_t address, uint64_t pattern, unsigned width,
-                    uint64_t count);
+  /* `width` divides the address, the rows' size and their pitch. */
+  gw_status (*fill)(void *stream, gw_region to, uint64_t pattern, unsigned width);
   gw_status (*sort_scratch)(uint64_t count, gw_type type, uint64_t *out_bytes);
   gw_status (*sort)(void *stream, uint64_t keys, uint64_t count, gw_type type, uint64_t scratch,
                     uint64_t scratch_bytes);

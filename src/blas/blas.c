@@ -42,8 +42,8 @@ gw_status gw_blas_submit(gw_call *call, gw_blas_step step, const gw_blas_job *jo
 }
 
 static gw_status zero_result(gw_device *device, void *stream, const gw_blas_job *job) {
-  return device->backend->fill(stream, job->result.address, 0, 1,
-                               gw_blas_element_size(&job->result));
+  return device->backend->fill(
+      stream, gw_region_at(job->result.address, gw_blas_element_size(&job->result)), 0, 1);
 }
 
 /* The host's copies of results start as zeros. */

@@ -5,6 +5,7 @@
 #include "compat/memory.h"
 #include "compat/stream.h"
 #include "runtime/buffer.h"
+#include "runtime/fill.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -207,30 +208,13 @@ gw_status gw_cu_memcpy(gw_cu_context_id current, uint64_t stream, const gw_cu_co
   return status;
 }
 
-/* Fills the first row, then doubles the filled rows by copying them. */
-static gw_status fill_rows(gw_stream stream, const located *to, const gw_cu_fill *fill) {
-  gw_rows rows = gw_rows_merged(to->rows);
-  gw_span all = to->span;
-  GW_TRY(gw_fill(stream, gw_span_of(all.buffer, all.offset, rows.row_bytes), fill->pattern,
-                 fill->width));
-  for (uint64_t done = 1; done < rows.count; done *= 2) {
-    gw_rows next = {gw_min(done, rows.count - done), rows.row_bytes, rows.pitch};
-    uint64_t skipped = done * rows.pitch;
-    GW_TRY(gw_copy_rows(stream, gw_span_of(all.buffer, all.offset + skipped, all.bytes - skipped),
-                        next, all, rows.pitch));
-  }
-  return GW_OK;
-}
-
 static gw_status fill_on(const gw_cu_stream *stream, const gw_cu_fill *fill) {
   located to;
   to.rows = (gw_rows){fill->rows, fill->row_bytes, fill->to.pitch};
   GW_TRY(locate(stream->device, fill->to, false, "the destination", &to));
-  if (fill->rows > 1 && fill->to.pitch % fill->width)
-    return GW_FAIL(GW_INVALID_ARGUMENT, "the pitch is no multiple of %u bytes", fill->width);
   gw_stream used;
   GW_TRY(begin_on(to.allocation.device, stream, &used));
-  GW_TRY(fill_rows(used, &to, fill));
+  GW_TRY(gw_fill_rows(used, to.span, to.rows, fill->pattern, fill->width));
   return !fill->is_async && host_can_see(&to) ? gw_stream_wait(used) : end_on(used, stream);
 }
 

@@ -111,12 +111,6 @@ static gw_status copy(void *stream, gw_region to, uint64_t from, uint64_t from_p
   return GW_OK;
 }
 
-static gw_status fill(void *stream, uint64_t address, uint64_t pattern, unsigned width,
-                      uint64_t count) {
-  gw_cpu_fill(gw_region_at(address, count * width), pattern, width);
-  return GW_OK;
-}
-
 static gw_status sort_scratch(uint64_t count, gw_type type, uint64_t *out_bytes) {
   *out_bytes = gw_cpu_sort_scratch_bytes(count, type, true);
   return GW_OK;
@@ -155,7 +149,7 @@ const gw_backend gw_cpu_backend = {
     .event_poll = always_done,
     .event_elapsed = event_elapsed,
     .copy = copy,
-    .fill = fill,
+    .fill = gw_cpu_fill,
     .sort_scratch = sort_scratch,
     .sort = sort,
     .array_scratch = gw_cpu_array_scratch,

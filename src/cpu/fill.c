@@ -52,12 +52,11 @@ static gw_status fill_piece(void *context, uint64_t index, unsigned seat) {
   return GW_OK;
 }
 
-void gw_cpu_fill(gw_region to, uint64_t pattern, unsigned width) {
-  if (!to.rows.row_bytes) return;
+gw_status gw_cpu_fill(void *stream, gw_region to, uint64_t pattern, unsigned width) {
+  if (!to.rows.row_bytes) return GW_OK;
   fill_job self = {to, pattern, gw_divide_up(to.rows.row_bytes, PIECE),
                    gw_divide_up(PIECE, to.rows.row_bytes)};
   for (unsigned bits = width * 8; bits < 64; bits *= 2) self.word |= self.word << bits;
   uint64_t pieces = gw_divide_up(to.rows.count, self.rows_of_piece) * self.pieces_of_row;
-  gw_status never_fails = gw_parallel_for(GW_TEAM_COPY, 0, pieces, fill_piece, &self);
-  (void)never_fails;
+  return gw_parallel_for(GW_TEAM_COPY, 0, pieces, fill_piece, &self);
 }

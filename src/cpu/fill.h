@@ -4,7 +4,6 @@
 
 #include "base/backend.h"
 
-/* `width` divides the address, the rows' size and their pitch. */
-void gw_cpu_fill(gw_region to, uint64_t pattern, unsigned width);
+gw_status gw_cpu_fill(void *stream, gw_region to, uint64_t pattern, unsigned width);
 
 #endif

@@ -10,6 +10,8 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
+#define LARGEST_PITCH INT32_MAX
+
 static gw_status count_devices(int *out_count) {
   GW_TRY(gw_library_load(&gw_cuda_driver_library));
   gw_status status = GW_CUDA(Init, 0);
@@ -168,7 +170,7 @@ static gw_status event_elapsed(void *start, void *end, int64_t *out_nanos) {
 
 static gw_status copy(void *stream, gw_region to, uint64_t from, uint64_t from_pitch) {
   gw_rows rows = to.rows;
-  if (rows.count > 1 && gw_max(rows.pitch, from_pitch) <= INT32_MAX) { /* CUDA's largest pitch */
+  if (rows.count > 1 && gw_max(rows.pitch, from_pitch) <= LARGEST_PITCH) {
     CUDA_MEMCPY2D rectangle = {.srcMemoryType = CU_MEMORYTYPE_UNIFIED,
                                .srcDevice = from,
                                .srcPitch = from_pitch,
@@ -187,8 +189,8 @@ static gw_status copy(void *stream, gw_region to, uint64_t from, uint64_t from_p
   return GW_OK;
 }
 
-static gw_status fill(void *stream, uint64_t address, uint64_t pattern, unsigned width,
-                      uint64_t count) {
+static gw_status fill_row(void *stream, uint64_t address, uint64_t pattern, unsigned width,
+                          uint64_t count) {
   if (width == 1) return GW_CUDA(MemsetD8Async, address, (uint8_t)pattern, count, stream);
   if (width == 2) return GW_CUDA(MemsetD16Async, address, (uint16_t)pattern, count, stream);
   if (width == 4 || (uint32_t)pattern == pattern >> 32)
@@ -196,6 +198,24 @@ static gw_status fill(void *stream, uint64_t address, uint64_t pattern, unsigned
   const gw_device_calls *calls = NULL;
   GW_TRY(gw_device_code_load(&calls));
   return gw_device_code_check(calls->fill64(stream, gw_pointer(address), pattern, count), "fill");
+}
+
+static gw_status fill(void *stream, gw_region to, uint64_t pattern, unsigned width) {
+  gw_rows rows = to.rows;
+  uint64_t count = rows.row_bytes / width;
+  if (rows.count == 1 || rows.pitch > LARGEST_PITCH || width == 8) {
+    for (uint64_t row = 0; row < rows.count; row++)
+      GW_TRY(fill_row(stream, to.address + row * rows.pitch, pattern, width, count));
+    return GW_OK;
+  }
+  if (width == 1)
+    return GW_CUDA(MemsetD2D8Async, to.address, rows.pitch, (uint8_t)pattern, count, rows.count,
+                   stream);
+  if (width == 2)
+    return GW_CUDA(MemsetD2D16Async, to.address, rows.pitch, (uint16_t)pattern, count, rows.count,
+                   stream);
+  return GW_CUDA(MemsetD2D32Async, to.address, rows.pitch, (uint32_t)pattern, count, rows.count,
+                 stream);
 }
 
 static gw_status call_sort(void *stream, uint64_t keys, uint64_t count, gw_type type,

@@ -63,6 +63,9 @@
   X(Memcpy2DAsync, 3020)                                                                           \
   X(MemcpyAsync, 4000)                                                                             \
   X(MemsetD16Async, 3020)                                                                          \
+  X(MemsetD2D16Async, 3020)                                                                        \
+  X(MemsetD2D32Async, 3020)                                                                        \
+  X(MemsetD2D8Async, 3020)                                                                         \
   X(MemsetD32Async, 3020)                                                                          \
   X(MemsetD8Async, 3020)                                                                           \
   X(ModuleGetFunction, 2000)                                                                       \

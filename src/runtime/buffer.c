@@ -62,7 +62,7 @@ gw_status gw_require_inside(uint64_t offset, uint64_t bytes, uint64_t size, cons
 
 static gw_status zero_and_wait(gw_call *call, void *context) {
   const gw_buffer_state *buffer = context;
-  GW_TRY(call->backend->fill(call->native, buffer->address, 0, 1, buffer->bytes));
+  GW_TRY(call->backend->fill(call->native, gw_region_at(buffer->address, buffer->bytes), 0, 1));
   return gw_stream_settle(call->stream);
 }
 
@@ -70,7 +70,8 @@ static gw_status zero_and_wait(gw_call *call, void *context) {
 static gw_status zero(gw_buffer_state *buffer) {
   gw_device *device = buffer->resource.device;
   if (!buffer->bytes || (device->backend->is_host && buffer->block->is_fresh)) return GW_OK;
-  if (buffer->is_on_host) return gw_cpu_backend.fill(NULL, buffer->address, 0, 1, buffer->bytes);
+  if (buffer->is_on_host)
+    return gw_cpu_backend.fill(NULL, gw_region_at(buffer->address, buffer->bytes), 0, 1);
   return gw_call_aside(device, zero_and_wait, buffer);
 }
 

@@ -173,36 +173,39 @@ static CUresult copy_range(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstr
 typedef struct fill {
   CUdeviceptr address;
   unsigned pattern;
-  size_t width, count;
+  size_t width, count, pitch, rows;
 } fill;
 
 static void run_fill(void *arguments) {
   const fill *job = arguments;
-  char *memory = gw_pointer(job->address);
   size_t bytes = job->width * job->count;
-  memcpy(memory, &job->pattern, job->width);
-  for (size_t done = job->width; done < bytes; done *= 2)
-    memcpy(memory + done, memory, gw_min(done, bytes - done));
+  for (size_t row = 0; row < job->rows; row++) {
+    char *memory = gw_pointer(job->address + row * job->pitch);
+    memcpy(memory, &job->pattern, job->width);
+    for (size_t done = job->width; done < bytes; done *= 2)
+      memcpy(memory + done, memory, gw_min(done, bytes - done));
+  }
 }
 
 static CUresult queue_fill(fill job, CUstream stream) {
   DRIVER_CALL(true);
-  if (!job.count || job.address % job.width) return CUDA_ERROR_INVALID_VALUE;
+  if (!job.count || (job.address | job.pitch) % job.width) return CUDA_ERROR_INVALID_VALUE;
   queue_step(resolve_stream(stream), 0, run_fill, &job, sizeof job);
   return CUDA_SUCCESS;
 }
 
-static CUresult fill8(CUdeviceptr address, unsigned char value, size_t count, CUstream stream) {
-  return queue_fill((fill){address, value, 1, count}, stream);
-}
-
-static CUresult fill16(CUdeviceptr address, unsigned short value, size_t count, CUstream stream) {
-  return queue_fill((fill){address, value, 2, count}, stream);
-}
-
-static CUresult fill32(CUdeviceptr address, unsigned value, size_t count, CUstream stream) {
-  return queue_fill((fill){address, value, 4, count}, stream);
-}
+#define FILLS(bits)                                                                                \
+  static CUresult fill_rows##bits(CUdeviceptr address, size_t pitch, uint##bits##_t value,         \
+                                  size_t count, size_t rows, CUstream stream) {                    \
+    return queue_fill((fill){address, value, sizeof value, count, pitch, rows}, stream);           \
+  }                                                                                                \
+  static CUresult fill##bits(CUdeviceptr address, uint##bits##_t value, size_t count,              \
+                             CUstream stream) {                                                    \
+    return fill_rows##bits(address, 0, value, count, 1, stream);                                   \
+  }
+FILLS(8)
+FILLS(16)
+FILLS(32)
 
 const double_entry MEMORY_ENTRIES[] = {
     {"cuMemAlloc", (void *)allocate},
@@ -216,6 +219,9 @@ const double_entry MEMORY_ENTRIES[] = {
     {"cuPointerGetAttributes", (void *)pointer_attributes},
     {"cuMemcpyAsync", (void *)copy_range},
     {"cuMemcpy2DAsync", (void *)copy_rectangle},
+    {"cuMemsetD2D8Async", (void *)fill_rows8},
+    {"cuMemsetD2D16Async", (void *)fill_rows16},
+    {"cuMemsetD2D32Async", (void *)fill_rows32},
     {"cuMemsetD8Async", (void *)fill8},
     {"cuMemsetD16Async", (void *)fill16},
     {"cuMemsetD32Async", (void *)fill32},
