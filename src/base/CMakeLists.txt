@@ -2,6 +2,7 @@ target_sources(gangway_objects PRIVATE
   blob.c
   bytes.c
   cache.c
+  command.c
   device_headers.c
   endpoint.c
   error.c

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <spawn.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -14,27 +13,6 @@
 static const char NEST[] = "/_/_/_/_/_/_/_/_/";
 enum { NEST_DEPTH = sizeof NEST / 2 - 1 };
 static const char LOG[] = "gangway-log";
-
-void gw_command_add(gw_command *command, const char *format, ...) {
-  char **words = (char **)reallocarray((void *)command->words, command->count + 2, sizeof *words);
-  va_list arguments;
-  va_start(arguments, format);
-  if (words && vasprintf(&words[command->count], format, arguments) >= 0) {
-    command->count++;
-  } else {
-    command->out_of_memory = true;
-  }
-  va_end(arguments);
-  if (!words) return;
-  words[command->count] = NULL;
-  command->words = words;
-}
-
-void gw_command_free(gw_command *command) {
-  for (size_t i = 0; i < command->count; i++) free(command->words[i]);
-  free((void *)command->words);
-  *command = (gw_command){0};
-}
 
 const char *gw_search_path(void) {
   const char *path = getenv("PATH");

@@ -3,20 +3,9 @@
 #define GW_BASE_WORKSPACE_H
 
 #include "base/blob.h"
+#include "base/command.h"
 
 #include <limits.h>
-
-/* An argument list, which starts zeroed. */
-typedef struct gw_command {
-  char **words; /* up to a NULL */
-  size_t count;
-  bool out_of_memory;
-} gw_command;
-
-/* Adds one argument. */
-__attribute__((format(printf, 2, 3))) void gw_command_add(gw_command *command, const char *format,
-                                                          ...);
-void gw_command_free(gw_command *command);
 
 /* PATH, or the usual folders where it is not set. */
 const char *gw_search_path(void);

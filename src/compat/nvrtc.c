@@ -1,5 +1,6 @@
 #include "compat/nvrtc.h"
 
+#include "base/command.h"
 #include "runtime/discovery.h"
 
 #include <stdlib.h>
@@ -11,12 +12,8 @@ enum { OLDEST_ARCHITECTURE = 75 /* that CUDA 13 compiles for */ };
 /* How many words, from this one on, ask for an architecture that NVRTC may have dropped. Programs
  * name old ones so as to run everywhere, and the device's own serves as well. */
 static size_t words_of_old_target(const char *const *options, size_t left) {
-  const char *name = options[0] + strspn(options[0], "-");
-  size_t length = strcspn(name, "= ");
-  if (!(length == strlen("arch") && strncmp(name, "arch", length) == 0) &&
-      !(length == strlen("gpu-architecture") && strncmp(name, "gpu-architecture", length) == 0))
-    return 0;
-  size_t words = name[length] || left == 1 ? 1 : 2;
+  if (!gw_option_among(options[0], "arch gpu-architecture")) return 0;
+  size_t words = strpbrk(options[0], "= ") || left == 1 ? 1 : 2;
   const char *number = strchr(options[words - 1], '_');
   long target = number ? strtol(number + 1, NULL, 10) : 0;
   return target > 0 && target < OLDEST_ARCHITECTURE ? words : 0;

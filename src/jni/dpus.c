@@ -1,8 +1,8 @@
 /* The natives of com.upmem.dpu.Natives, which throw that package's own exception. */
 #include "gangway_dpu.h"
 
+#include "base/command.h"
 #include "base/numbers.h"
-#include "base/workspace.h"
 #include "jni/callback.h"
 #include "jni/host.h"
 

@@ -2,8 +2,8 @@
 #ifndef GW_RUNTIME_PROGRAM_H
 #define GW_RUNTIME_PROGRAM_H
 
+#include "base/command.h"
 #include "base/program_backend.h"
-#include "base/workspace.h"
 #include "runtime/call.h"
 
 /* The loaded code. The buffers of its globals hold it too, so it may outlast its program. */

@@ -1,7 +1,6 @@
 #include "cuda/program/compile.h"
 
 #include "base/device_headers.h"
-#include "base/tokens.h"
 #include "cuda/program/includes.h"
 
 #include <stdlib.h>
@@ -14,11 +13,6 @@ static const char OWN_ATOMIC_ADD[] =
     "template <class T, class V> __device__ auto __gw_atomicAdd(T *address, V value)\n"
     "    -> decltype(atomicAdd(address, value)) { return atomicAdd(address, value); }\n"
     "#define atomicAdd __gw_atomicAdd\n";
-
-bool gw_option_among(const char *option, const char *names) {
-  const char *name = option + strspn(option, "-");
-  return gw_token_among((gw_token){name, (int)strcspn(name, "= "), GW_TOKEN_WORD}, names);
-}
 
 static bool has_option(const gw_program_source *source, const char *names) {
   for (size_t i = 0; i < source->option_count; i++)

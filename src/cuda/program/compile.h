@@ -24,9 +24,6 @@ typedef struct gw_compiled {
 GW_MUST_CHECK gw_status gw_nvrtc_compile(const gw_compilation *job, gw_compiled *out_result);
 void gw_compiled_free(gw_compiled *result);
 
-/* Whether `option` is one of `names`, which have no dashes and are separated by spaces. */
-bool gw_option_among(const char *option, const char *names);
-
 /* Gives a kernel list from the job's PTX the names and types that the source has. */
 GW_MUST_CHECK gw_status gw_describe_parameters(const gw_compilation *job, gw_blob *kernels);
 

@@ -1,5 +1,6 @@
 #include "cuda/program/includes.h"
 
+#include "base/blob.h"
 #include "base/device_headers.h"
 
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef GW_CUDA_PROGRAM_NVRTC_H
 #define GW_CUDA_PROGRAM_NVRTC_H
 
+#include "base/command.h"
 #include "base/sha256.h"
-#include "base/workspace.h"
 #include "cuda/libraries.h"
 
 #include <limits.h>

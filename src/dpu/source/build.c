@@ -1,8 +1,8 @@
 #include "dpu/source/build.h"
 
+#include "base/command.h"
 #include "base/host_compiler.h"
 #include "base/numbers.h"
-#include "base/workspace.h"
 
 #include <errno.h>
 #include <stdlib.h>
