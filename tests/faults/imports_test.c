@@ -12,7 +12,7 @@
 /* These cannot fail when they are used as they should be. */
 static const char *const CANNOT_FAIL[] = {
     "_*", /* the toolchain's own, and the sanitizers' */
-    "@(mem@(chr|rchr|cmp|cpy|mem|move|pcpy|set)|bcmp|stp?(n)cpy|to@(lower|upper)|ato@(i|l))",
+    "@(?(w)mem@(chr|rchr|cmp|cpy|mem|move|pcpy|set)|bcmp|stp?(n)cpy|to@(lower|upper)|ato@(i|l))",
     "str@(?(n)@(casecmp|cat|cmp|cpy|len)|?(r)chr|chrnul|?(c)spn|error|pbrk|sep|?(case)str|tok_r)",
     "@(strto@(d|f|l|ll|ul|ull)|basename|dirname|qsort?(_r)|bsearch|tfind|?(v)snprintf|sscanf)",
     "@(cabs|hypot|log|log2|exp|exp2|pow|sin|cos|sincos|sqrt|ceil|floor|fma|fmax|fmin|ldexp)?(f)",
