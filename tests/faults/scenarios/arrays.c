@@ -75,22 +75,35 @@ static void orders(const stage *on) {
   EXPECT(span_holds(on, keys.span, INTS(10, 30, 20, 40)));
 }
 
-static void host_pairs(const stage *on) {
-  enum { COUNT = 1000 };
+static void sort_host_pairs(const stage *on, int32_t count) {
+  static int32_t others[SAMPLE_BYTES / 4];
   uint64_t threshold = 0;
   STEP(gw_sort_threshold(on->device, GW_INT32, &threshold));
   STEP(gw_sort_set_threshold(on->device, GW_INT32, 0));
-  int32_t values[COUNT];
-  int32_t places[COUNT];
-  gw_host_array keys = {shuffled(COUNT), COUNT, GW_INT32, NULL};
-  memcpy(values, keys.memory, sizeof values);
-  STEP(gw_argsort_host(on->device, keys, GW_ASCENDING,
-                       (gw_host_array){places, COUNT, GW_INT32, NULL}));
-  for (int32_t i = 0; i < COUNT; i++) EXPECT(values[places[i]] == i);
-  STEP(gw_sort_by_key_host(on->device, keys, (gw_host_array){values, COUNT, GW_INT32, NULL},
-                           GW_ASCENDING));
-  EXPECT(counts_up(keys.memory, COUNT) && counts_up(values, COUNT));
+  int32_t *numbers = shuffled(count);
+  gw_host_array keys = {numbers, (uint64_t)count, GW_INT32, NULL};
+  gw_host_array values = {others, (uint64_t)count, GW_INT32, NULL};
+  if (keys.count < GW_COUNT_OF(others)) { /* argsort has no overlapped path */
+    STEP(gw_argsort_host(on->device, keys, GW_ASCENDING, values));
+    for (int32_t i = 0; i < count; i++) EXPECT(numbers[others[i]] == i);
+  }
+  memcpy(others, numbers, 4 * keys.count);
+  STEP(gw_sort_by_key_host(on->device, keys, values, GW_ASCENDING));
+  EXPECT(counts_up(numbers, count) && counts_up(others, count));
   STEP(gw_sort_set_threshold(on->device, GW_INT32, threshold));
+}
+
+static void host_pairs(const stage *on) {
+  sort_host_pairs(on, 1000);
+  gw_memory_usage usage;
+  STEP(gw_memory_query(on->device, &usage));
+  STEP(gw_memory_set_limit(on->device, 12000));
+  sort_host_pairs(on, 1000);
+  STEP(gw_memory_set_limit(on->device, usage.limit_bytes));
+}
+
+static void overlapped_pairs(const stage *on) {
+  sort_host_pairs(on, SAMPLE_BYTES / 4);
 }
 
 static void reductions(const stage *on) {
@@ -126,6 +139,7 @@ const scenario ARRAY_SCENARIOS[] = {
     SCENARIO(overlapped_sort, GPU_ONLY | HEAVY | SLOW),
     SCENARIO(orders, 0),
     SCENARIO(host_pairs, 0),
+    SCENARIO(overlapped_pairs, GPU_ONLY | HEAVY | SLOW),
     SCENARIO(reductions, 0),
     {0},
 };
