@@ -150,6 +150,7 @@ public abstract sealed class Allocator permits Device, Scope {
    * Loads PTX, a cubin or a fatbin, which only a GPU can run.
    *
    * @throws CompileException with the driver's log, if this GPU cannot
+   * @throws UnavailableException on the CPU
    */
   public final Program load(byte[] code) {
     return new Program(this, () -> Programs.load(scope.id, code));
@@ -192,8 +193,9 @@ public abstract sealed class Allocator permits Device, Scope {
   }
 
   /**
-   * Notes, but does not run, the launches, fills, sorts and device copies that {@code work} queues
-   * on the stream it is given. That stream refuses what would wait or touch the Java heap.
+   * Notes, but does not run, the launches, fills, device copies, sorts, array operations and BLAS
+   * calls that {@code work} queues on the stream it is given. That stream refuses what would wait
+   * or touch the Java heap.
    */
   public final Recording record(Consumer<DeviceStream> work) {
     return new Recording(this, work);
