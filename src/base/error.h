@@ -5,6 +5,7 @@
 #include "gangway/status.h"
 
 #include <stdatomic.h>
+#include <stdint.h>
 
 #define GW_TRY(call)                                                                               \
   do {                                                                                             \
@@ -23,6 +24,15 @@ __attribute__((format(printf, 2, 3), cold)) void gw_error_set(int code, const ch
 #define GW_REQUIRE(pointer)                                                                        \
   do {                                                                                             \
     if (!(pointer)) return GW_FAIL(GW_INVALID_ARGUMENT, "%s: %s is NULL", __func__, #pointer);     \
+  } while (0)
+
+/* Of a count of the caller's own elements, all that can be known is whether any object is so large.
+ * That catches a negative number. */
+#define GW_REQUIRE_COUNT(count, element_bytes)                                                     \
+  do {                                                                                             \
+    if ((count) > PTRDIFF_MAX / (element_bytes))                                                   \
+      return GW_FAIL(GW_OUT_OF_RANGE, "%s: %s is negative, or more than any memory holds",         \
+                     __func__, #count);                                                            \
   } while (0)
 
 /* Whether an errno says only that the process is short of memory or descriptors just now. Such a

@@ -100,6 +100,7 @@ gw_status gw_blas_convert(void *to, gw_blas_type to_type, const void *from, gw_b
                           uint64_t count) {
   if (count) GW_REQUIRE(to);
   if (count) GW_REQUIRE(from);
+  GW_REQUIRE_COUNT(count, sizeof(float));
   if (gw_blas_convert_run(to, to_type, from, from_type, count)) return GW_OK;
   return GW_FAIL(GW_INVALID_ARGUMENT, "there is no conversion from %s to %s",
                  gw_blas_type_name(from_type), gw_blas_type_name(to_type));

@@ -75,6 +75,7 @@ static gw_status exec(gw_dpu_range range, const void *flags) {
 }
 
 gw_status gw_dpu_exec(gw_dpu_set set, unsigned flags) {
+  GW_TRY(gw_dpu_check_flags(flags));
   return gw_dpu_with(set, exec, &flags);
 }
 

@@ -78,12 +78,14 @@ static gw_status load(gw_dpu_range range, const void *from) {
 
 gw_status gw_dpu_load(gw_dpu_set set, const char *const *arguments, size_t count) {
   GW_REQUIRE(arguments);
+  GW_REQUIRE_COUNT(count, sizeof(char *));
   for (size_t i = 0; i < count; i++) GW_REQUIRE(arguments[i]);
   return gw_dpu_with(set, load, &(origin){.arguments = arguments, .count = count});
 }
 
 gw_status gw_dpu_load_executable(gw_dpu_set set, const void *file, size_t bytes) {
   GW_REQUIRE(file);
+  GW_REQUIRE_COUNT(bytes, 1);
   return gw_dpu_with(set, load, &(origin){.file = file, .count = bytes});
 }
 

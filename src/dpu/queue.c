@@ -226,6 +226,7 @@ typedef struct call {
 static gw_status queue_call(gw_dpu_range range, const void *context) {
   const call *self = context;
   if (!self->task.callback.call) return GW_FAIL(GW_INVALID_ARGUMENT, "the callback is NULL");
+  GW_TRY(gw_dpu_check_flags(self->task.flags));
   *self->was_queued = true;
   return gw_dpu_enqueue(range, self->task);
 }

@@ -45,6 +45,11 @@ typedef gw_status (*gw_dpu_work)(gw_dpu_range range, const void *context);
 /* Checks the set, and keeps its system alive while `work` runs. */
 GW_MUST_CHECK gw_status gw_dpu_with(gw_dpu_set set, gw_dpu_work work, const void *context);
 
+GW_MUST_CHECK static inline gw_status gw_dpu_check_flags(unsigned flags) {
+  if (!(flags & ~(unsigned)(GW_DPU_ASYNC | GW_DPU_NON_BLOCKING | GW_DPU_SINGLE_CALL))) return GW_OK;
+  return GW_FAIL(GW_INVALID_ARGUMENT, "unknown DPU flags %#x", flags);
+}
+
 static inline gw_dpu *gw_dpu_at(gw_dpu_range range, uint64_t index) {
   return &range.system->dpus[range.first + index];
 }

@@ -61,6 +61,8 @@ static gw_status check_and_move_memory(gw_call *call, gw_direction direction, gw
   GW_TRY(gw_rows_extent(host.rows, &ours.bytes));
   if (!ours.bytes) return GW_OK;
   if (!host.address) return GW_FAIL(GW_INVALID_ARGUMENT, "the host memory is NULL");
+  if (ours.bytes > PTRDIFF_MAX)
+    return GW_FAIL(GW_OUT_OF_RANGE, "the host's pitch is negative, or more than any memory holds");
   if (gw_registry_find(host.address, &ours.buffer, &ours.offset)) {
     gw_place place = {0};
     gw_status status = gw_call_place(call, ours, "the host memory", &place);

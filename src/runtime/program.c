@@ -67,9 +67,17 @@ static gw_status check_one_line(const char *option) {
                  length, option);
 }
 
+gw_status gw_source_check_counts(const gw_source *source) {
+  GW_REQUIRE_COUNT(source->header_count, sizeof *source->headers);
+  GW_REQUIRE_COUNT(source->option_count, sizeof(char *));
+  GW_REQUIRE_COUNT(source->expression_count, sizeof(char *));
+  return GW_OK;
+}
+
 static gw_status check_source(const gw_source *source) {
   GW_REQUIRE(source);
   GW_REQUIRE(source->text);
+  GW_TRY(gw_source_check_counts(source));
   for (size_t i = 0; i < source->header_count; i++)
     if (!source->headers || !source->headers[i].name || !source->headers[i].text)
       return GW_FAIL(GW_INVALID_ARGUMENT, "header %zu has no name or no text", i + 1);
@@ -192,6 +200,7 @@ gw_status gw_program_compile(gw_scope scope, const gw_source *source, gw_program
 
 gw_status gw_program_load(gw_scope scope, const void *code, size_t bytes, gw_program *out_program) {
   GW_REQUIRE(code);
+  GW_REQUIRE_COUNT(bytes, 1);
   return create(scope, (request){.code = code, .bytes = bytes}, out_program);
 }
 

@@ -52,4 +52,6 @@ GW_MUST_CHECK gw_status gw_launch_packed(gw_stream stream, gw_kernel kernel,
                                          const gw_launch_shape *shape, gw_argument_packer pack,
                                          void *context);
 
+GW_MUST_CHECK gw_status gw_source_check_counts(const gw_source *source);
+
 #endif

@@ -176,6 +176,8 @@ gw_status gw_program_open(gw_scope scope, const gw_source *source, gw_file_store
   GW_REQUIRE(source);
   GW_REQUIRE(source->name);
   GW_REQUIRE(out_program);
+  if (store) GW_REQUIRE(store->read);
+  GW_TRY(gw_source_check_counts(source));
   gw_blob content;
   GW_TRY(read_file(store, source->name, &content));
   gw_status status = GW_OK;

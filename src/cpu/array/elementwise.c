@@ -66,7 +66,7 @@ void gw_cpu_gather(const gw_array_job *job) {
     gw_for_ranges(job->count, 1, check_range, &(index_check){job, &is_refused});
     gw_store_word(job->values, 0, is_refused);
   }
-  if (!is_refused) gw_for_ranges(job->count, job->length, gather_range, job);
+  if (!is_refused && job->length) gw_for_ranges(job->count, job->length, gather_range, job);
 }
 
 GW_TYPED void fill_typed(gw_type type, gw_array_job job, uint64_t first, uint64_t end) {
