@@ -73,6 +73,7 @@ final class ArgumentSweepTest extends JarSweep {
     leaveOut("ElementType.newArray.*length=\\d{10}"); // takes as much of the heap
     mayFailHalfway(
         ".*a missing file.*position=\\d{15}"); // a write creates it, then may find no room
+    mayFailHalfway("ArrayOps.*groupKeys=\\w+.2"); // too short, so given the first groups
     takeLong("(Allocator|Programs)\\.(compile|load|open(File|Resource))");
     if (Checks.isDriverDouble(device.info().model())) {
       acceptNothing("Blas\\.(nrm2|multiply|axpy|scal|solve|dot)"); // its cuBLAS has few routines

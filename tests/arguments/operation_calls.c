@@ -1,0 +1,137 @@
+/* Sorts, array operations, files and linear algebra. */
+#include "arguments/handles.h"
+
+#include "gangway/blas_routines.h"
+#include "support/files.h"
+
+#define TYPE(valid) ENUM(valid, GW_TYPE_COUNT)
+#define ORDER ENUM(GW_ASCENDING, GW_DESCENDING + 1)
+#define REDUCTION ENUM(GW_SUM, GW_ARGMAX + 1)
+#define BLAS_TYPE(valid) ENUM(valid, GW_BLAS_INT64 + 1)
+#define EXTENT(valid) (int64_t)SIZE(valid)
+
+static gw_array array(uint64_t length, gw_type type) {
+  return gw_array_of(span(length * gw_type_size(type)), TYPE(type));
+}
+
+static gw_array ints(uint64_t length) {
+  return array(length, GW_INT32);
+}
+
+static gw_array_rows two_by_two(void) {
+  return (gw_array_rows){ints(4), SIZE(2), SIZE(2), SIZE(2)};
+}
+
+static gw_host_array host_ints(void) {
+  return (gw_host_array){REQUIRED(watched_memory(16)), SIZE(4), TYPE(GW_INT32), NULL};
+}
+
+static gw_host_array ints_of_an_endpoint(void) {
+  return (gw_host_array){NULL, 0, TYPE(GW_INT32), endpoint(16)};
+}
+
+static const char *path(void) {
+  write_text(".", "data", "more than the sixteen bytes of a span");
+  return text("data");
+}
+
+static uint64_t open_file(gw_scope owner) {
+  gw_file made = {0};
+  assert_ok(gw_file_open(owner, "data", GW_FILE_READ | GW_FILE_WRITE, &made));
+  return made.id;
+}
+
+/* A zero id leaves the path. */
+static gw_file file(void) {
+  const char *name = path();
+  return (gw_file){handle("a file", open_file), name, (unsigned)ANY(0)};
+}
+
+static const gw_file_options *options(void) {
+  static gw_file_options made;
+  made.swap_width = (unsigned)CHOOSE("a width", 2, 0, 4, 3, 16, UINT32_MAX);
+  return OPTIONAL(&made);
+}
+
+#define OFFSET CHOOSE("an offset", 1, 0, INT64_MAX, TOP_BIT, UINT64_MAX)
+#define FILE_RESULT OPTIONAL(&(gw_file_result){0})
+
+static const gw_blas *blas(void) {
+  static gw_blas made;
+  made = (gw_blas){stream(), ENUM(GW_MATH_DEFAULT, 1), FLAGS(0),
+                   (int)CHOOSE("a processor count", 2, 0, INT32_MAX, UINT32_MAX),
+                   gw_span_at(8, CHOOSE("a workspace's size", 1, 0, 256, UINT64_MAX))};
+  return REQUIRED(&made);
+}
+
+/* Row-major, with two columns. */
+static gw_matrix matrix(int64_t rows) {
+  return (gw_matrix){.span = span((uint64_t)rows * 2 * sizeof(float)),
+                     .type = BLAS_TYPE(GW_BLAS_FLOAT),
+                     .is_row_major = true,
+                     .rows = EXTENT((uint64_t)rows),
+                     .columns = EXTENT(2),
+                     .stride = (int64_t)(rows == 1 ? ANY(2) : SIZE(2)),
+                     .count = (int64_t)ANY(1),
+                     .batch_stride = (int64_t)ANY(0)};
+}
+
+static gw_matrix on_host(void) {
+  gw_matrix made = gw_row_major(gw_span_at(0, 16), GW_BLAS_FLOAT, EXTENT(2), EXTENT(2));
+  made.stride = EXTENT(2);
+  made.memory = REQUIRED(watched_memory(16));
+  return made;
+}
+
+static const gw_blas_argument *sdot_arguments(void) {
+  static gw_blas_argument made[6];
+  made[0].integer = (int64_t)ANY(4);
+  made[1].span = span(16);
+  made[2].integer = (int64_t)ANY(1);
+  made[3].span = span(16);
+  made[4].integer = (int64_t)ANY(1);
+  made[5].scalar = gw_on_device(span(sizeof(float)));
+  return REQUIRED(made);
+}
+
+/* clang-format off */
+#define CALLS(S, V) \
+  S(gw_sort, stream(), span(16), TYPE(GW_FLOAT32)) \
+  S(gw_sort_host, device(), REQUIRED(watched_memory(16)), SIZE(4), TYPE(GW_INT32), FLAGS(GW_SORT_ON_DEVICE)) \
+  S(gw_sort_endpoint, device(), endpoint(16), TYPE(GW_INT32), FLAGS(GW_SORT_ON_DEVICE)) \
+  S(gw_sort_threshold, device(), TYPE(GW_INT32), OUT(uint64_t)) \
+  S(gw_sort_by_key, stream(), ints(4), ints(4), ORDER) \
+  S(gw_argsort, stream(), ints(4), ORDER, ints(4)) \
+  S(gw_sort_by_key_host, device(), host_ints(), ints_of_an_endpoint(), ORDER) \
+  S(gw_argsort_host, device(), ints_of_an_endpoint(), ORDER, host_ints()) \
+  S(gw_sort_set_threshold, device(), TYPE(GW_INT32), ANY(100)) \
+  S(gw_gather, stream(), two_by_two(), ints(2), ints(4)) \
+  S(gw_reduce, stream(), ints(4), REDUCTION, OUT(gw_number)) \
+  S(gw_reduce_rows, stream(), two_by_two(), REDUCTION, ints(2)) \
+  S(gw_inclusive_scan, stream(), ints(4), ints(4)) \
+  S(gw_exclusive_scan, stream(), ints(4), ints(4)) \
+  S(gw_reduce_by_key, stream(), ints(4), ints(4), REDUCTION, ints(4), ints(4), OUT(uint64_t)) \
+  S(gw_count_by_key, stream(), ints(4), ints(4), ints(4), OUT(uint64_t)) \
+  S(gw_top_k, stream(), two_by_two(), SIZE(1), ORDER, ints(2), ints(2)) \
+  S(gw_fill_uniform, stream(), ints(4), ANY(1), ANY(1)) \
+  S(gw_fill_normal, stream(), array(4, GW_FLOAT32), ANY(1), ANY(1)) \
+  S(gw_file_open, scope(), path(), FLAGS(GW_FILE_READ), OUT(gw_file)) \
+  S(gw_file_close, file()) \
+  S(gw_file_size, file(), OUT(uint64_t)) \
+  S(gw_file_flush, file()) \
+  S(gw_file_read, stream(), span(16), file(), OFFSET, options(), FILE_RESULT) \
+  S(gw_file_write, stream(), file(), OFFSET, span(16), options(), FILE_RESULT) \
+  S(gw_file_append, stream(), file(), span(16), options(), FILE_RESULT) \
+  S(gw_blas_start, device()) \
+  V(gw_blas_type_size, BLAS_TYPE(GW_BLAS_FLOAT)) \
+  S(gw_blas_convert, REQUIRED(watched_memory(8)), BLAS_TYPE(GW_BLAS_FP16), REQUIRED(watched_memory(16)), BLAS_TYPE(GW_BLAS_FLOAT), SIZE(4)) \
+  S(gw_dot, blas(), matrix(1), matrix(1), OUT(double)) \
+  S(gw_nrm2, blas(), matrix(1), OUT(double)) \
+  S(gw_axpy, blas(), 2, matrix(1), matrix(1)) \
+  S(gw_scal, blas(), 2, matrix(1)) \
+  S(gw_gemm, blas(), 1, on_host(), matrix(2), 1, matrix(2)) \
+  S(gw_trsm, blas(), ENUM(GW_LOWER, GW_UPPER + 1), ENUM(GW_UNIT, GW_UNIT + 1), 1, matrix(2), matrix(2)) \
+  S(gw_blas_call, blas(), ENUM(GW_SDOT, GW_BLAS_ROUTINE_COUNT), sdot_arguments(), SIZE(6))
+/* clang-format on */
+
+DEFINE_CALLS(OPERATION_CALLS, CALLS);
