@@ -58,7 +58,7 @@ gw_path gw_path_beside(const char *beside, const char *name) {
 }
 
 /* Links are resolved in the folder only: a linked file's includes start beside the link. */
-bool gw_sources_resolve(const char *folder, const char *name, char out_path[PATH_MAX]) {
+static bool is_on_disk(const char *folder, const char *name, char out_path[PATH_MAX]) {
   char joined[PATH_MAX];
   char parent[PATH_MAX];
   struct stat info;
@@ -71,18 +71,24 @@ bool gw_sources_resolve(const char *folder, const char *name, char out_path[PATH
          snprintf(out_path, PATH_MAX, "%s/%s", parent, slash + 1) < PATH_MAX;
 }
 
-static gw_status look_in(walk *self, const char *folder, const char *name) {
-  char path[PATH_MAX];
+gw_status gw_sources_resolve(const char *folder, const char *name, gw_path *out_path) {
   errno = 0;
-  if (!gw_sources_resolve(folder, name, path))
-    return gw_is_shortage(errno) ? GW_FAIL(GW_OUT_OF_MEMORY, "out of host memory to find %s", name)
-                                 : GW_OK;
+  if (is_on_disk(folder, name, out_path->text)) return GW_OK;
+  *out_path->text = '\0';
+  return gw_is_shortage(errno) ? GW_FAIL(GW_OUT_OF_MEMORY, "out of host memory to find %s", name)
+                               : GW_OK;
+}
+
+static gw_status look_in(walk *self, const char *folder, const char *name) {
+  gw_path path;
+  GW_TRY(gw_sources_resolve(folder, name, &path));
+  if (!*path.text) return GW_OK;
   found_file **link = &self->found;
   for (; *link; link = &(*link)->next)
-    if (strcmp((*link)->path, path) == 0) return GW_OK;
+    if (strcmp((*link)->path, path.text) == 0) return GW_OK;
   *link = gw_calloc(1, sizeof **link);
   if (!*link) return GW_OUT_OF_MEMORY;
-  snprintf((*link)->path, PATH_MAX, "%s", path);
+  snprintf((*link)->path, PATH_MAX, "%s", path.text);
   snprintf((*link)->name, PATH_MAX, "%s", name);
   return GW_OK;
 }

@@ -28,8 +28,8 @@ typedef struct gw_path {
 int gw_folder_length(const char *path);
 /* `name` in the folder of `beside`, both relative, with "." and ".." worked out from the text. */
 gw_path gw_path_beside(const char *beside, const char *name);
-/* Whether the file is on disk; gives the path that gw_sources_walk knows it by. */
-bool gw_sources_resolve(const char *folder, const char *name, char out_path[PATH_MAX]);
+/* Gives the path that gw_sources_walk knows a file on disk by, or an empty one if there is none. */
+GW_MUST_CHECK gw_status gw_sources_resolve(const char *folder, const char *name, gw_path *out_path);
 
 /* `opening` is the quote or bracket before the name. `name` is NULL where a macro hides it. */
 typedef gw_status (*gw_include_finder)(void *context, const char *name, const char *opening);

@@ -156,7 +156,7 @@ static void remember_compiler(const char *folder, gw_host_language language, con
   snprintf(name, sizeof name, "%s-%s", setting, real.is_clang ? "clang" : "gcc");
   snprintf(text, sizeof text,
            "#!/bin/sh\n"
-           "kept=\"$0 $({ echo \"$@\"; cat ./*.*; } | cksum)\"\n"
+           "kept=\"$0 $({ echo \"$@\"; cksum ./*.*; } | cksum)\"\n"
            "[ ! -f \"$kept\" ] || exec cp \"$kept\" gangway-output\n"
            "'%s' \"$@\" && cp gangway-output \"$kept\"\n",
            real.path);

@@ -78,20 +78,24 @@ typedef struct file_list {
 } file_list;
 
 /* A folder that has cuda_runtime.h is the toolkit's, whose headers the host cannot compile. */
-static bool is_users_own(const gw_sources *sources, const char *name) {
-  char path[PATH_MAX];
-  for (size_t i = 0; i < sources->folder_count; i++)
-    if (gw_sources_resolve(sources->folders[i], name, path) &&
-        !gw_sources_resolve(sources->folders[i], "cuda_runtime.h", path))
-      return true;
-  return false;
+static gw_status find_users_own(const gw_sources *sources, const char *name, bool *out_found) {
+  *out_found = false;
+  for (size_t i = 0; i < sources->folder_count && !*out_found; i++) {
+    gw_path path;
+    GW_TRY(gw_sources_resolve(sources->folders[i], name, &path));
+    if (!*path.text) continue;
+    GW_TRY(gw_sources_resolve(sources->folders[i], "cuda_runtime.h", &path));
+    *out_found = !*path.text;
+  }
+  return GW_OK;
 }
 
 /* Ours lie beside the unit, where they would hide a user's "device_functions.h". */
 static gw_status drop_hiding_header(void *context, const char *name, const char *opening) {
   file_list *list = context;
-  if (!name || *opening != '"' || !is_users_own(list->given, name)) return GW_OK;
-  for (gw_text_file *file = list->first; file < list->end; file++)
+  bool is_users_own = false;
+  if (name && *opening == '"') GW_TRY(find_users_own(list->given, name, &is_users_own));
+  for (gw_text_file *file = list->first; is_users_own && file < list->end; file++)
     if (strcmp(file->name, name) == 0) *file = *--list->end;
   return GW_OK;
 }

@@ -25,6 +25,7 @@ typedef struct rewriting {
   size_t index;
   const char *copied; /* the text before this is done */
   FILE *out;
+  gw_status looked; /* the first failure to look for a file, after which no answer counts */
 } rewriting;
 
 /* Each of these sets `out_meant` where it gives true. */
@@ -43,28 +44,32 @@ static bool is_stand_in(const char *name, gw_path *out_meant) {
   return false;
 }
 
-static bool is_in_folders(const gw_sources *sources, const char *name, gw_path *out_meant) {
-  for (size_t i = 0; i < sources->folder_count; i++)
-    if (gw_sources_resolve(sources->folders[i], name, out_meant->text)) return true;
+static bool is_in(rewriting *self, const char *folder, const char *name, gw_path *out_meant) {
+  if (self->looked == GW_OK) self->looked = gw_sources_resolve(folder, name, out_meant);
+  return self->looked == GW_OK && *out_meant->text;
+}
+
+static bool is_in_folders(rewriting *self, const char *name, gw_path *out_meant) {
+  for (size_t i = 0; i < self->sources->folder_count; i++)
+    if (is_in(self, self->sources->folders[i], name, out_meant)) return true;
   return false;
 }
 
-static bool is_beside(const rewriting *self, const char *name, gw_path *out_meant) {
+static bool is_beside(rewriting *self, const char *name, gw_path *out_meant) {
   const char *includer = self->index ? self->files->names.words[self->index] : "";
   if (self->index < self->sources->file_count)
     return is_given(self->sources, gw_path_beside(includer, name).text, out_meant);
   char folder[PATH_MAX];
   snprintf(folder, sizeof folder, "%.*s", gw_folder_length(includer), includer);
-  return gw_sources_resolve(folder, name, out_meant->text);
+  return is_in(self, folder, name, out_meant);
 }
 
-static bool resolve(const rewriting *self, const char *name, bool is_quoted, gw_path *out_meant) {
+static bool resolve(rewriting *self, const char *name, bool is_quoted, gw_path *out_meant) {
   const gw_sources *sources = self->sources;
-  if (*name == '/')
-    return is_given(sources, name, out_meant) || gw_sources_resolve("/", name, out_meant->text);
+  if (*name == '/') return is_given(sources, name, out_meant) || is_in(self, "/", name, out_meant);
   return (is_quoted && is_beside(self, name, out_meant)) || is_given(sources, name, out_meant) ||
          is_given(sources, gw_path_beside("", name).text, out_meant) ||
-         (!is_quoted && is_stand_in(name, out_meant)) || is_in_folders(sources, name, out_meant) ||
+         (!is_quoted && is_stand_in(name, out_meant)) || is_in_folders(self, name, out_meant) ||
          is_stand_in(name, out_meant);
 }
 
@@ -84,7 +89,7 @@ static gw_status print_renamed(const void *context, FILE *out) {
   self.out = out;
   GW_TRY(gw_sources_scan(self.copied, rename_include, &self));
   fputs(self.copied, out);
-  return GW_OK;
+  return self.looked;
 }
 
 static gw_status add_file(void *context, gw_text_file file, const char *path) {
@@ -107,7 +112,7 @@ gw_status gw_flatten_includes(const gw_sources *sources, bool from_disk, gw_flat
   }
   for (size_t i = 0; i < own_count; i++) {
     gw_blob renamed;
-    rewriting job = {sources, files, i, files->texts.words[i], NULL};
+    rewriting job = {sources, files, i, files->texts.words[i], NULL, GW_OK};
     GW_TRY(gw_blob_print(print_renamed, &job, &renamed));
     free(files->texts.words[i]);
     files->texts.words[i] = renamed.data;

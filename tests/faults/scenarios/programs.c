@@ -9,9 +9,12 @@
 
 #define ON_A_GPU_TOO (GW_WITH_NVRTC ? 0 : CPU_ONLY)
 
+/* Gangway has a header of this name too, as has a later folder. Neither may take its place. */
+#define SIZES_FILE "device_functions.h"
+
 /* The double runs these two by their names. */
 static const char KERNELS[] =
-    "#include <sizes.h>\n"
+    "#include \"" SIZES_FILE "\"\n"
     "__device__ int table[TABLE_LENGTH];\n"
     "extern \"C\" __global__ void add_to(int *values, int count, int amount) {\n"
     "  if (threadIdx.x < count) values[threadIdx.x] += amount;\n"
@@ -27,13 +30,14 @@ static const char SIZES[] = "#define TABLE_LENGTH 16\n";
 
 void write_sources(void) {
   write_text(".", "sources/kernels.cu", KERNELS);
-  write_text(".", "sources/sizes.h", SIZES);
+  write_text(".", "sources/" SIZES_FILE, SIZES);
+  write_text(".", "later/" SIZES_FILE, "#error the wrong header\n");
 }
 
 static gw_program open_kernels(const stage *on) {
   gw_source source = {.name = "sources/kernels.ptx",
-                      .options = (const char *[]){"-DUNUSED=1"},
-                      .option_count = 1,
+                      .options = (const char *[]){"-DUNUSED=1", "-Ilater"},
+                      .option_count = 2,
                       .expressions = (const char *[]){"unused<float>"},
                       .expression_count = 1};
   gw_program program;
@@ -72,7 +76,7 @@ static void cached_program(const stage *on) {
 
 static gw_status read_stored(gw_file_store *self, const char *path, void **out_data,
                              size_t *out_bytes) {
-  const char *text = strcmp(path, "sizes.h") == 0 ? SIZES : KERNELS;
+  const char *text = strcmp(path, SIZES_FILE) == 0 ? SIZES : KERNELS;
   *out_data = strdup(text);
   *out_bytes = strlen(text);
   return *out_data ? GW_OK : GW_FAIL(GW_OUT_OF_MEMORY, "out of host memory in the store");
