@@ -3,6 +3,7 @@ package dev.gangway.system.mix;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.gangway.DeviceArray;
+import dev.gangway.Matrix;
 import dev.gangway.Scope;
 import dev.gangway.testing.Primitives;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Semaphore;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** Steps large enough for the routes that small ones never take. */
@@ -20,7 +22,8 @@ final class LargeJobs {
           new Operation("move more than a ring", 4, few(LargeJobs::moveThroughFile)),
           new Operation("read what is not cached", 2, few(LargeJobs::readHoles)),
           new Operation("sort while uploading", 1, few(LargeJobs::sortWhileUploading)),
-          new Operation("multiply on tensor cores", 2, few(a -> multiply(a, 1024))),
+          new Operation("multiply while uploading", 1, few(a -> multiply(a, 1024))),
+          new Operation("multiply on tensor cores", 1, few(LargeJobs::multiplyOnDevice)),
           new Operation("sort in a shortage", 1, LargeJobs::sortInShortage),
           new Operation("multiply in a shortage", 1, LargeJobs::multiplyInShortage));
 
@@ -97,15 +100,34 @@ final class LargeJobs {
     return actor.random.nextInt(256 << 10, 2 << 20);
   }
 
-  /** The model checks a few rows, as all would take it seconds. */
   private static void multiply(Actor actor, int leastSide) {
     int n = leastSide + actor.random.nextInt(200);
+    square(actor, n, a -> actor.device.blas().multiply(a, a, n, n, n));
+  }
+
+  /** Java arrays of this size would go in slices, each too small for the tensor cores. */
+  private static void multiplyOnDevice(Actor actor) {
+    int n = 1400 + actor.random.nextInt(100);
+    square(
+        actor,
+        n,
+        values -> {
+          try (Scope scope = actor.device.newScope()) {
+            Matrix<float[]> a = Matrix.rowMajor(scope.upload(values), n, n);
+            DeviceArray<float[]> c = scope.allocate(float[].class, values.length).on(actor.stream);
+            actor.device.blas().gemm(a, a, Matrix.rowMajor(c, n, n));
+            return c.toArray();
+          }
+        });
+  }
+
+  /** The model checks a few rows, as all would take it seconds. */
+  private static void square(Actor actor, int n, UnaryOperator<float[]> squaring) {
     float[] a = Products.smallIntegers(n * n, actor.random);
-    float[] b = Products.smallIntegers(n * n, actor.random);
-    float[] c = actor.device.blas().multiply(a, b, n, n, n);
+    float[] c = squaring.apply(a);
     for (int row : new int[] {0, actor.random.nextInt(n), n - 1}) {
       Products.assertSameNumbers(
-          Products.product(Primitives.copy(a, row * n, n), b, 1, n, n),
+          Products.product(Primitives.copy(a, row * n, n), a, 1, n, n),
           Primitives.copy(c, row * n, n));
     }
   }

@@ -2,6 +2,7 @@ package dev.gangway.system.mix;
 
 import dev.gangway.Device;
 import dev.gangway.testing.AlsoOnDriverDouble;
+import dev.gangway.testing.Checks;
 import dev.gangway.testing.ChildJvm;
 import dev.gangway.testing.OnEveryDevice;
 import java.nio.file.Path;
@@ -17,7 +18,9 @@ class MixTest {
 
   @OnEveryDevice
   void sixteenThreadsAgreeWithTheModelAndMemoryStaysFlat(Device device, @TempDir Path folder) {
-    String seconds = setting("GANGWAY_MIX_SECONDS", "2");
+    // A real GPU takes longer to warm up: CUDA loads each kernel at its first launch.
+    boolean isRealGpu = device.isGpu() && !Checks.isDriverDouble(device.info().model());
+    String seconds = setting("GANGWAY_MIX_SECONDS", isRealGpu ? "20" : "2");
     String seed = setting("GANGWAY_MIX_SEED", "1");
     // Neither the JVM nor malloc may grow, or start threads, of its own accord.
     ChildJvm jvm =

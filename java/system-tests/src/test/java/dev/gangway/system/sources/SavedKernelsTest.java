@@ -191,7 +191,7 @@ class SavedKernelsTest {
       assertRefused(
           CompileException.class,
           () -> gpu.loadPtx(cut),
-          Checks.isDriverDouble(gpu.info().model()) ? "syntax" : "line 10");
+          Checks.isDriverDouble(gpu.info().model()) ? "syntax" : "line 11");
     }
   }
 
