@@ -57,7 +57,7 @@ final class SweepPrograms {
     for (int i = 0; i < extraKernels; i++) {
       text.append("ADD(add").append(i).append(", float)\n");
     }
-    return () -> text + "__device__ long long mark = " + (UUID.randomUUID().hashCode()) + ";\n";
+    return () -> text + "__device__ long long mark = " + UUID.randomUUID().hashCode() + ";\n";
   }
 
   /** Compilers are slow and steady, so each side runs once, after the two have been started. */
