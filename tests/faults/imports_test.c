@@ -11,7 +11,9 @@
 
 /* These cannot fail when they are used as they should be. */
 static const char *const CANNOT_FAIL[] = {
-    "_*", /* the toolchain's own, and the sanitizers' */
+    /* The toolchain's own, the sanitizers', and those of _FORTIFY_SOURCE. */
+    "_@(ITM_*|exit|longjmp|setjmp|_gmon_start__|_cxa_*|_ctype_*|_errno_location|_isoc*|_overflow)",
+    "__@(sched_cpucount|tls_get_addr|getauxval|stack_chk_*|*san_*|sanitizer_*|*_chk|open*_2)",
     "@(?(w)mem@(chr|rchr|cmp|cpy|mem|move|pcpy|set)|bcmp|stp?(n)cpy|to@(lower|upper)|ato@(i|l))",
     "str@(?(n)@(casecmp|cat|cmp|cpy|len)|?(r)chr|chrnul|?(c)spn|error|pbrk|sep|?(case)str|tok_r)",
     "@(strto@(d|f|l|ll|ul|ull)|basename|dirname|qsort?(_r)|bsearch|tfind|?(v)snprintf|sscanf)",

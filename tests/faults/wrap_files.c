@@ -115,12 +115,21 @@ WRAP_PLAIN(fallocate, FILE_CALL, ENOSPC, -1, int, (int file, int how, off_t at, 
            (file, how, at, bytes))
 WRAP_PLAIN(ftruncate, FILE_CALL, EIO, -1, int, (int file, off_t bytes), (file, bytes))
 WRAP_PLAIN(fsync, FILE_CALL, EIO, -1, int, (int file), (file))
-WRAP_PLAIN(fstat, FILE_CALL, ENOMEM, -1, int, (int file, struct stat *info), (file, info))
 WRAP_PLAIN(fstatfs, FILE_CALL, ENOMEM, -1, int, (int file, struct statfs *info), (file, info))
+WRAP_PLAIN(fstat, FILE_CALL, ENOMEM, -1, int, (int file, struct stat *info), (file, info))
 WRAP_PLAIN(stat, FILE_CALL, ENOMEM, -1, int, (const char *path, struct stat *info), (path, info))
 WRAP_PLAIN(fstatat, FILE_CALL, ENOMEM, -1, int,
            (int folder, const char *path, struct stat *info, int flags),
            (folder, path, info, flags))
+#ifdef _STAT_VER /* before glibc 2.33, as in a release, those three are these */
+WRAP_PLAIN(__fxstat, FILE_CALL, ENOMEM, -1, int, (int version, int file, struct stat *info),
+           (version, file, info))
+WRAP_PLAIN(__xstat, FILE_CALL, ENOMEM, -1, int, (int version, const char *path, struct stat *info),
+           (version, path, info))
+WRAP_PLAIN(__fxstatat, FILE_CALL, ENOMEM, -1, int,
+           (int version, int folder, const char *path, struct stat *info, int flags),
+           (version, folder, path, info, flags))
+#endif
 WRAP_PLAIN(access, FILE_CALL, ENOMEM, -1, int, (const char *path, int how), (path, how))
 WRAP_PLAIN(realpath, FILE_CALL, ENOMEM, NULL, char *, (const char *path, char *to), (path, to))
 WRAP_PLAIN(getcwd, FILE_CALL, ENOMEM, NULL, char *, (char *to, size_t size), (to, size))

@@ -76,5 +76,4 @@ WRAP_PLAIN(getrandom, PROCESS, ENOSYS, -1, ssize_t, (void *to, size_t bytes, uns
            (to, bytes, flags))
 WRAP_PLAIN(setenv, ALLOCATION, ENOMEM, -1, int, (const char *name, const char *value, int replaces),
            (name, value, replaces))
-WRAP_PLAIN(on_exit, ALLOCATION, ENOMEM, -1, int, (void (*run)(int, void *), void *argument),
-           (run, argument))
+WRAP_PLAIN(atexit, ALLOCATION, ENOMEM, -1, int, (void (*run)(void)), (run))
