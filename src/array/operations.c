@@ -27,14 +27,16 @@ static gw_number number_at(gw_operand result) {
 static gw_status wait_for_word(gw_call *call, gw_array_job *job, gw_operand *word,
                                gw_number *out_number) {
   gw_block *block = NULL;
-  GW_TRY(gw_pool_take(&call->device->pinned, sizeof(int64_t), (gw_stream){0}, &block));
-  word->address = block->address;
+  if (!call->backend->is_host) /* the CPU needs none, and its threads would queue for the pool */
+    GW_TRY(gw_pool_take(&call->device->pinned, sizeof(int64_t), (gw_stream){0}, &block));
+  gw_number own = {0};
+  word->address = block ? block->address : gw_address(&own);
   gw_status status = gw_array_submit(call, *job);
   gw_status waited = gw_stream_settle(call->stream); /* a job that failed may be partly queued */
   if (waited != GW_OK) status = waited;
   if (status == GW_OK) *out_number = number_at(*word);
   word->address = 0;
-  gw_pool_give_back(block, NULL);
+  if (block) gw_pool_give_back(block, NULL);
   return status;
 }
 

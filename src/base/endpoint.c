@@ -190,7 +190,7 @@ void gw_copy_plain_rows(void *to, gw_rows to_rows, const void *from, gw_rows fro
   plain_copy self = {to, (char *)from, gw_rows_merged(to_rows), gw_rows_merged(from_rows),
                      to_rows.count * to_rows.row_bytes};
   gw_status never_fails =
-      gw_parallel_for(GW_TEAM_COPY, 0, gw_divide_up(self.bytes, PARALLEL_PIECE), copy_piece, &self);
+      gw_parallel_copy(self.bytes, gw_divide_up(self.bytes, PARALLEL_PIECE), copy_piece, &self);
   (void)never_fails;
 }
 

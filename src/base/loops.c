@@ -3,6 +3,8 @@
 
 #include "base/numbers.h"
 
+#define LONGEST_BRIEF_COPY (8 * GW_MIB)
+
 typedef struct loop {
   gw_loop_body body;
   void *context;
@@ -33,6 +35,16 @@ gw_status gw_parallel_for(gw_team team, unsigned threads, uint64_t count, gw_loo
   loop self = {.body = body, .context = context, .count = count};
   gw_job_share(team, loop_threads(team, threads, count), run_loop, &self);
   return gw_failure_take(&self.failure);
+}
+
+gw_status gw_parallel_copy(uint64_t bytes, uint64_t count, gw_loop_body body, void *context) {
+  static atomic_uint callers;
+  if (count == 1 || bytes > LONGEST_BRIEF_COPY)
+    return gw_parallel_for(GW_TEAM_COPY, 0, count, body, context);
+  unsigned threads = (unsigned)gw_max(gw_team_size(GW_TEAM_COPY) / ++callers, 1);
+  gw_status status = gw_parallel_for(GW_TEAM_COPY, threads, count, body, context);
+  callers--;
+  return status;
 }
 
 gw_status gw_parallel_for_on_workers(unsigned threads, uint64_t count, gw_loop_body body,

@@ -72,6 +72,11 @@ typedef gw_status (*gw_loop_body)(void *context, uint64_t index, unsigned seat);
 GW_MUST_CHECK gw_status gw_parallel_for(gw_team team, unsigned threads, uint64_t count,
                                         gw_loop_body body, void *context);
 
+/* The same for a pass over `bytes` of memory. Callers that make brief ones at the same time divide
+ * the cores, since more threads than cores would only take the data out of their caches. */
+GW_MUST_CHECK gw_status gw_parallel_copy(uint64_t bytes, uint64_t count, gw_loop_body body,
+                                         void *context);
+
 /* The same through gw_job_delegate. */
 GW_MUST_CHECK gw_status gw_parallel_for_on_workers(unsigned threads, uint64_t count,
                                                    gw_loop_body body, void *context,

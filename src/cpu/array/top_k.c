@@ -2,7 +2,7 @@
  * k is a good part of a long row, a sort of the row is quicker. */
 #include "cpu/array/internal.h"
 
-enum { LARGE_K = 1024, PIECE_PER_WINNER = 64, TESTED_AT_ONCE = 32 };
+enum { SMALL_K = 256, LARGE_K = 1024, PIECE_PER_WINNER = 64, TESTED_AT_ONCE = 32 };
 
 typedef struct entry {
   int64_t standing;
@@ -91,9 +91,11 @@ static entry *heap_at(const gw_array_job *job, uint64_t number) {
 
 static void select_rows(const void *context, uint64_t row, uint64_t end, unsigned seat) {
   const gw_array_job *job = context;
+  entry small[SMALL_K];
+  entry *heap = job->count <= SMALL_K ? small : heap_at(job, seat);
   for (; row < end; row++) {
-    select_from(job, row, 0, job->length, heap_at(job, seat));
-    write_winners(job, row, heap_at(job, seat));
+    select_from(job, row, 0, job->length, heap);
+    write_winners(job, row, heap);
   }
 }
 
@@ -125,8 +127,8 @@ static void sort_row(const gw_array_job *job, uint64_t row) {
 
 uint64_t gw_cpu_top_k_scratch_bytes(const gw_array_job *job) {
   if (sorts_rows(job)) return gw_order_scratch_bytes(job->length);
-  uint64_t heaps = pieces_of(job) > 1 ? job->rows * pieces_of(job) : gw_team_size(GW_TEAM_COMPUTE);
-  return heaps * heap_bytes(job);
+  if (pieces_of(job) > 1) return job->rows * pieces_of(job) * heap_bytes(job);
+  return job->count <= SMALL_K ? 0 : gw_team_size(GW_TEAM_COMPUTE) * heap_bytes(job);
 }
 
 void gw_cpu_top_k(const gw_array_job *job) {

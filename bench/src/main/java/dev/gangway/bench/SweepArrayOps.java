@@ -69,7 +69,7 @@ final class SweepArrayOps {
     int[] sizes =
         device.isGpu()
             ? new int[] {TINY, 9001, LARGE, HUGE}
-            : new int[] {TINY, 9001, LONGEST_SLOW_ON_CPU, HUGE / 30};
+            : new int[] {TINY, 9001, LONGEST_SLOW_ON_CPU, HUGE / 70, HUGE / 25};
     for (SweepCase job : SweepCase.all(sweep, List.of(FLOAT, INT, LONG, DOUBLE), sizes)) {
       try (Scope scope = device.newScope()) {
         for (Operation one : new SweepArrayOps(scope, job, device.defaultStream()).operations) {

@@ -13,6 +13,9 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** One of Gangway's buffers: device memory, pinned memory, or the CPU device's. */
 final class Allocation extends Storage {
+  /** Below this, copying an array takes less time than a GPU needs to start a fill. */
+  private static final int WORTH_A_DEVICE = 64 << 10;
+
   /** For the host's own accesses, which should wait for no kernel. */
   private static final Map<Integer, Long> SIDE_STREAMS = new ConcurrentHashMap<>();
 
@@ -92,6 +95,15 @@ final class Allocation extends Storage {
     ElementType type = ElementType.of(array);
     Host from = Host.ofArray(array, type.bytes(index));
     runAside(() -> Memory.upload(sideStream, region(at, type.bytes(count)), from, 0), this);
+  }
+
+  @Override
+  void fill(long at, long bytes, byte value) {
+    if (bytes < WORTH_A_DEVICE) {
+      super.fill(at, bytes, value);
+    } else {
+      runAside(() -> Memory.fill(sideStream, buffer, at, bytes, value, 1), this);
+    }
   }
 
   @Override

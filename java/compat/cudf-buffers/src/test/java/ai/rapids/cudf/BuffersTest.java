@@ -23,6 +23,7 @@ import java.nio.channels.FileChannel.MapMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.AfterEach;
@@ -163,6 +164,18 @@ class BuffersTest {
     for (int i = 0; i < buffers.size(); i++) {
       assertArrayEquals(models.get(i), contents(buffers.get(i)));
       buffers.get(i).close();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"raw", "pinned", "mapped"})
+  void aLongFillKeepsToItsRange(String kind) throws IOException {
+    try (HostMemoryBuffer buffer = (HostMemoryBuffer) allocate(kind)) {
+      byte[] expected = new byte[SIZE];
+      buffer.setBytes(0, expected, 0, SIZE);
+      buffer.setMemory(3, SIZE - 8, (byte) -7);
+      Arrays.fill(expected, 3, SIZE - 5, (byte) -7);
+      assertEquals(ByteBuffer.wrap(expected), buffer.asByteBuffer());
     }
   }
 
