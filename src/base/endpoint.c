@@ -7,6 +7,7 @@
 
 #define LARGER_THAN_CACHE (8 * GW_MIB)
 #define PARALLEL_PIECE (256 * GW_KIB)
+#define SMALL_PARALLEL_PIECE (64 * GW_KIB)
 #define LARGEST_ASKED_PIECE (2 * GW_MIB)
 
 bool gw_is_worth_streaming(uint64_t bytes) {
@@ -171,6 +172,17 @@ void gw_pinned_rows_move(const gw_pinned_rows *pinned, gw_direction direction, u
                streams);
 }
 
+/* What is worth a second thread is worth many, since each reads from another core's cache. */
+static uint64_t parallel_piece(uint64_t bytes) {
+  return bytes > PARALLEL_PIECE && bytes < 16 * PARALLEL_PIECE ? SMALL_PARALLEL_PIECE
+                                                               : PARALLEL_PIECE;
+}
+
+static uint64_t piece_of_move(const gw_endpoint *endpoint) {
+  return gw_endpoint_piece(endpoint,
+                           endpoint->may_block ? PARALLEL_PIECE : parallel_piece(endpoint->bytes));
+}
+
 typedef struct plain_copy {
   char *to, *from;
   gw_rows to_rows, from_rows;
@@ -179,24 +191,25 @@ typedef struct plain_copy {
 
 static gw_status copy_piece(void *context, uint64_t index, unsigned seat) {
   const plain_copy *self = context;
-  uint64_t offset = index * PARALLEL_PIECE;
+  uint64_t piece = parallel_piece(self->bytes);
+  uint64_t offset = index * piece;
   copy_between(cursor_at(self->to, self->to_rows, offset),
-               cursor_at(self->from, self->from_rows, offset),
-               gw_min(PARALLEL_PIECE, self->bytes - offset), gw_is_worth_streaming(self->bytes));
+               cursor_at(self->from, self->from_rows, offset), gw_min(piece, self->bytes - offset),
+               gw_is_worth_streaming(self->bytes));
   return GW_OK;
 }
 
 void gw_copy_plain_rows(void *to, gw_rows to_rows, const void *from, gw_rows from_rows) {
   plain_copy self = {to, (char *)from, gw_rows_merged(to_rows), gw_rows_merged(from_rows),
                      to_rows.count * to_rows.row_bytes};
-  gw_status never_fails =
-      gw_parallel_copy(self.bytes, gw_divide_up(self.bytes, PARALLEL_PIECE), copy_piece, &self);
+  gw_status never_fails = gw_parallel_copy(
+      self.bytes, gw_divide_up(self.bytes, parallel_piece(self.bytes)), copy_piece, &self);
   (void)never_fails;
 }
 
 static gw_status move_piece(void *context, uint64_t index, unsigned seat) {
   const row_walk *walk = context;
-  uint64_t piece = gw_endpoint_piece(walk->endpoint, PARALLEL_PIECE);
+  uint64_t piece = piece_of_move(walk->endpoint);
   uint64_t offset = index * piece;
   return walk_rows(walk, offset, gw_min(piece, walk->endpoint->bytes - offset));
 }
@@ -206,7 +219,7 @@ gw_status gw_endpoint_move_rows(gw_endpoint *endpoint, gw_direction direction, v
   gw_pinned_rows pinned = gw_endpoint_pin_rows(endpoint);
   if (!pinned.memory) {
     row_walk walk = {endpoint, direction, 0, memory, gw_rows_merged(rows), true};
-    uint64_t pieces = gw_divide_up(endpoint->bytes, gw_endpoint_piece(endpoint, PARALLEL_PIECE));
+    uint64_t pieces = gw_divide_up(endpoint->bytes, piece_of_move(endpoint));
     return gw_parallel_for(gw_endpoint_team(endpoint), endpoint->max_threads, pieces, move_piece,
                            &walk);
   }

@@ -42,6 +42,23 @@ static void sorts_on_one_stream_share_scratch_without_waiting(void **state) {
   driver_double()->stall(false);
 }
 
+static void scratch_goes_to_another_stream_only_when_its_work_is_done(void **state) {
+  const fixture *on = *state;
+  gw_span keys[] = {new_span(on, 40000, GW_ZEROED), new_span(on, 40000, GW_ZEROED)};
+  gw_stream streams[3];
+  for (int i = 0; i < 3; i++) assert_ok(gw_stream_create(on->scope, GW_INDEPENDENT, &streams[i]));
+  assert_ok(gw_memory_trim(on->device));
+  driver_double()->stall(true);
+  assert_ok(gw_sort(streams[0], keys[0], GW_INT32));
+  uint64_t one_block = memory_usage(on->device).pooled_bytes;
+  assert_ok(gw_sort(streams[1], keys[1], GW_INT32));
+  assert_int_equal(memory_usage(on->device).pooled_bytes, 2 * one_block);
+  driver_double()->stall(false);
+  assert_ok(gw_stream_close(streams[0]));
+  assert_ok(gw_sort(streams[2], keys[0], GW_INT32));
+  assert_int_equal(memory_usage(on->device).pooled_bytes, 2 * one_block);
+}
+
 static void uploads_behind_slow_work_keep_their_bytes_and_leave_a_lane(void **state) {
   const fixture *on = *state;
   enum { STREAMS = GW_LANE_COUNT, UPLOADS = 3 * STREAMS - 2, BYTES = 100000 };
@@ -113,6 +130,7 @@ int main(void) {
       DEVICE_TEST(one_device_starts_no_context_on_another),
       DEVICE_TEST(closed_memory_is_not_reused_under_queued_work),
       DEVICE_TEST(sorts_on_one_stream_share_scratch_without_waiting),
+      DEVICE_TEST(scratch_goes_to_another_stream_only_when_its_work_is_done),
       DEVICE_TEST(uploads_behind_slow_work_keep_their_bytes_and_leave_a_lane),
       DEVICE_TEST(foreign_addresses_are_checked_with_the_driver),
       DEVICE_TEST(the_pool_makes_way_when_the_device_is_full),

@@ -33,7 +33,7 @@ final class SweepCopies implements AutoCloseable {
       List.of(INT, BOOLEAN, BYTE, CHAR, SHORT, LONG, FLOAT, DOUBLE);
 
   /** Either side of where the transfer engine changes its route. */
-  private static final int[] SIZES = {TINY, 1201, 5003, 17_011, 40_009, LARGE, HUGE};
+  private static final int[] SIZES = {TINY, 1201, 5003, 17_011, 40_009, LARGE, HUGE / 50, HUGE};
 
   private final Sweep sweep;
   private final SweepCase job;
