@@ -16,7 +16,8 @@ GW_TYPED bool beats(entry one, entry other) {
          (one.standing == other.standing && one.index < other.index);
 }
 
-static void replace_worst(entry *heap, uint64_t size, entry newcomer) {
+/* Inlined, since a call from AVX code into SSE code stalls Intel's processors. */
+GW_TYPED void replace_worst(entry *heap, uint64_t size, entry newcomer) {
   uint64_t hole = 0;
   for (uint64_t child = 1; child < size; hole = child, child = 2 * hole + 1) {
     child += child + 1 < size && beats(heap[child], heap[child + 1]);
