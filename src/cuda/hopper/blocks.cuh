@@ -91,6 +91,10 @@ constexpr int LOWEST_PRODUCT_EXPONENT = -100;
 constexpr int SMALL_EXPONENT = -32;
 constexpr int LIFT = 32;
 
+// Where magnitudes are further apart than this, a few terms make each sum. cuBLAS rounds those
+// better.
+constexpr int WIDEST_LIFTED_SPAN = 100;
+
 // Whether this square of C is clear of infinities, NaNs, overflow and underflow.
 __device__ inline bool suits_tensor_cores(const Job &job, int a_band, int b_band) {
   Range a = job.a.ranges[a_band];
@@ -100,9 +104,12 @@ __device__ inline bool suits_tensor_cores(const Job &job, int a_band, int b_band
   int a_top = a.top() + a_lift;
   int b_top = b.top() + b_lift;
   int depth_bits = 32 - __clz(job.depth);
-  return min(a.bottom() + a_lift, b.bottom() + b_lift) >= LOWEST_EXPONENT &&
-         max(a_top, b_top) <= HIGHEST_EXPONENT &&
-         (a_lift || b_lift || a.bottom() + b.bottom() >= LOWEST_PRODUCT_EXPONENT) &&
+  bool is_clear_below = min(a.bottom(), b.bottom()) >= LOWEST_EXPONENT &&
+                        a.bottom() + b.bottom() >= LOWEST_PRODUCT_EXPONENT;
+  bool is_lifted_clear = (a_lift || b_lift) &&
+                         min(a.bottom() + a_lift, b.bottom() + b_lift) >= LOWEST_EXPONENT &&
+                         a.top() - a.bottom() + b.top() - b.bottom() <= WIDEST_LIFTED_SPAN;
+  return (is_clear_below || is_lifted_clear) && max(a_top, b_top) <= HIGHEST_EXPONENT &&
          (a_top + 1) + (b_top + 1) + depth_bits <= HIGHEST_EXPONENT;
 }
 
