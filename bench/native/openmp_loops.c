@@ -1,5 +1,7 @@
 /* The kernels of cpu_kernels.cu that have no barrier, as C loops under OpenMP. */
+#define _GNU_SOURCE
 #include <jni.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -62,6 +64,33 @@ LOOP(mandelbrot) {
   for (int y = 0; y < n; y++) mandelbrot_row(n, y, (float *)out);
 }
 
+/* Gives each of the caller's helpers a core of its own. Left alone, two often spin on one, and
+ * every loop then takes a tick of the scheduler. */
+static _Thread_local int own_core = -1;
+
+int omp_get_thread_num(void); /* the linter has no omp.h */
+
+JNIEXPORT void spreadThreads(void);
+void spreadThreads(void) {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  own_core = sched_getcpu();
+  CPU_CLR((size_t)own_core, &allowed);
+#pragma omp parallel
+  for (size_t core = 0, seen = 0; core < CPU_SETSIZE; core++) {
+    if (!CPU_ISSET(core, &allowed) || ++seen != (size_t)omp_get_thread_num()) continue;
+    cpu_set_t only;
+    CPU_ZERO(&only);
+    CPU_SET(core, &only);
+    sched_setaffinity(0, sizeof only, &only);
+  }
+}
+
+/* The caller itself stays free to move, since Gangway's workers would inherit a binding. */
+static void stay_spread(void) {
+  if (own_core >= 0 && own_core != sched_getcpu()) spreadThreads();
+}
+
 /* The kernels of sweep.cu. */
 #define ADD(name, T)                                                                               \
   typedef T name##_element;                                                                        \
@@ -71,6 +100,7 @@ LOOP(mandelbrot) {
   }                                                                                                \
   JNIEXPORT void name(int n, const name##_element *x, name##_element *y);                          \
   void name(int n, const name##_element *x, name##_element *y) {                                   \
+    stay_spread();                                                                                 \
     _Pragma("omp parallel for") for (int first = 0; first < n; first += PART)                      \
         name##_part(n - first < PART ? n - first : PART, x + first, y + first);                    \
   }
@@ -89,6 +119,7 @@ FOR_EACH_PROCESSOR static void sum_part(int count, const int *restrict x, const 
 
 JNIEXPORT void sumInts(int n, const int *x, const int *y, int *sum);
 void sumInts(int n, const int *x, const int *y, int *sum) {
+  stay_spread();
 #pragma omp parallel for
   for (int first = 0; first < n; first += PART)
     sum_part(n - first < PART ? n - first : PART, x + first, y + first, sum + first);
@@ -97,6 +128,7 @@ void sumInts(int n, const int *x, const int *y, int *sum) {
 /* With a step of 0, every row gets the first. */
 JNIEXPORT void copyRows(char *to, const char *from, size_t rows, size_t bytes, size_t step);
 void copyRows(char *to, const char *from, size_t rows, size_t bytes, size_t step) {
+  stay_spread();
 #pragma omp parallel for
   for (size_t i = 0; i < rows; i++) memcpy(to + i * bytes, from + i * step * bytes, bytes);
 }
@@ -104,6 +136,7 @@ void copyRows(char *to, const char *from, size_t rows, size_t bytes, size_t step
 /* Each has a DPU's 64 MiB to itself. */
 JNIEXPORT void touchPages(size_t count);
 void touchPages(size_t count) {
+  stay_spread();
   char *memory = mmap(NULL, count << 26, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED) abort();

@@ -33,6 +33,11 @@ record BlasCase(String words, char type, int n, int step, int batch, List<Long> 
   /** The values of the options that are spelled so are 0, and those of the others 1. */
   private static final String FIRST_OPTIONS = "NL";
 
+  /** Returns a call that runs the same Java code, but has nothing to do. */
+  BlasCase emptied() {
+    return new BlasCase(words, type, 0, step, 1, arrays);
+  }
+
   int leadingDimension() {
     return n + 3;
   }

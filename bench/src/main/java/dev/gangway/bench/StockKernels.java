@@ -13,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.LongStream;
 
 /** The stock way to build and launch sweep.cu: NVRTC and the driver, or g++ and OpenMP. */
 final class StockKernels {
@@ -31,9 +32,14 @@ final class StockKernels {
 
   private static final int MOST_CODE_BYTES = 1 << 20;
 
-  /** Makes each kernel a plain function, which a C program would call in a loop. */
-  private static final String AS_PLAIN_CXX =
-      "#define __global__\n#define __device__\nstruct {int x;} blockIdx, blockDim, threadIdx;\n";
+  /** What a C program would have in place of a kernel. */
+  private static final String LOOP =
+      """
+      void %s(int n, const float *x, float *y) {
+      #pragma omp parallel for
+        for (int i = 0; i < n; i++) y[i] += x[i] * %d;
+      }
+      """;
 
   final Cell module = new Cell();
   final ByteBuffer code = CCalls.memory(MOST_CODE_BYTES);
@@ -53,7 +59,7 @@ final class StockKernels {
   }
 
   String compiler() {
-    return rig.device.isGpu() ? "NVRTC from C" : "g++ -O3";
+    return rig.device.isGpu() ? "NVRTC from C" : "g++ on OpenMP loops";
   }
 
   /** Compiles to {@link #code}, as a cubin or as PTX, and returns its size. The CPU keeps none. */
@@ -82,10 +88,19 @@ final class StockKernels {
     Path file = Files.createTempFile("gangway-sweep", ".cpp");
     Path library = Files.createTempFile("gangway-sweep", ".so");
     try {
-      Files.writeString(file, AS_PLAIN_CXX + source);
+      long kernels = source.lines().filter(line -> line.matches("ADD.*|extern.*")).count();
+      Files.write(
+          file, LongStream.range(0, kernels).mapToObj(i -> LOOP.formatted("loop" + i, i)).toList());
       Peers.outputOf(
           new ProcessBuilder(
-              "g++", "-O3", "-march=native", "-shared", "-fPIC", "-o" + library, "" + file));
+              "g++",
+              "-O3",
+              "-march=native",
+              "-fopenmp",
+              "-shared",
+              "-fPIC",
+              "-o" + library,
+              "" + file));
     } finally {
       Files.delete(file);
       Files.delete(library);
@@ -93,8 +108,8 @@ final class StockKernels {
   }
 
   /** Compiles and, on a GPU, loads. */
-  void build(String source) throws Exception {
-    compile(source, false);
+  void build(String source, boolean byWayOfPtx) throws Exception {
+    compile(source, byWayOfPtx);
     if (rig.device.isGpu()) {
       rig.stock(DRIVER.call("cuModuleLoadData", module.place, code), 1).run();
     }

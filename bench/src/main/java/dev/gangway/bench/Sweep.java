@@ -113,6 +113,9 @@ final class Sweep {
       if (!isWanted()) {
         return;
       }
+      if (isApart && pass == Pass.FIRST_CALL) {
+        Timing.letThreadsSleep();
+      }
       long memory = size > 0 ? memoryOf(ours) : 0;
       Pair times =
           pass == Pass.FIRST_CALL

@@ -151,7 +151,7 @@ final class SweepBlas {
     return switch (level) {
       case 1 -> List.of(37, 300_007, 10_000_019);
       case 2 -> List.of(13, 701, 3001);
-      case 3 -> rig.device.isGpu() ? List.of(7, 301, 2111) : List.of(7, 203, 701);
+      case 3 -> rig.device.isGpu() ? List.of(7, 301, 1201, 2111) : List.of(7, 203, 701);
       default -> List.of(5, 33, 101);
     };
   }
@@ -221,17 +221,20 @@ final class SweepBlas {
     boolean isFirstType = call.type() == routine.types.charAt(0) && call.step() == 1;
     rows.size = isFirstType ? rows.calls * Math.pow(call.n(), Math.min(routine.level, 3)) : 0;
     if (COMMON.contains(routine) && "sd".indexOf(call.type()) >= 0) {
+      Timing.warmUp(typed(call.emptied(), floats, null));
       rows.add(
           "dev.gangway",
           call.type() == 's' ? typed(call, floats, null) : typed(call, doubles, null));
     }
     if (sweep.isFull() || routine.equals(PRODUCT)) {
+      Timing.warmUp(call.emptied().inJCublas2(rig, handle));
       rows.add("JCublas2", call.inJCublas2(rig, handle));
     }
     if (!isFirstType || !sweep.isFull()) {
       return;
     }
     if (List.of(AXPY, DOT, GEMV, PRODUCT).contains(routine)) {
+      Timing.warmUp(call.emptied().inJCublas(rig));
       rows.add("JCublas", call.inJCublas(rig));
     }
     List<Long> at = call.arrays();
@@ -283,7 +286,10 @@ final class SweepBlas {
             new Routine(
                 3, "s", "gemmEx N T n n n one a # ld b # ld zero c # ld 68 -1 | " + GEMM))) {
       String words = routine.words.replace("#", "" + code);
-      for (int n : routine.level == 1 ? List.of(300_007, 4_000_037) : sizes(3).subList(1, 3)) {
+      for (int n :
+          routine.level == 1
+              ? List.of(300_007, 4_000_037)
+              : List.of(301, rig.device.isGpu() ? 2111 : 701)) {
         BlasCase call = new BlasCase(words, 's', n, 1, 1, at);
         Rows rows = new Rows(call, format.toString(), callsFor(routine.level, n));
         rows.add("dev.gangway", typed(call, halves, format));

@@ -52,6 +52,7 @@ final class SweepDpus {
     if (sweep.device().isGpu()) {
       return;
     }
+    OPENMP.call("spreadThreads").run();
     List<Size> sizes =
         sweep.isFull()
             ? List.of(
@@ -110,11 +111,10 @@ final class SweepDpus {
         otherForms(dpus, rows);
       }
     }
-    if (size.rowBytes < 50_000) {
+    if (size.rowBytes < 100) {
       sweep
           .row("allocate, load and free", API, size.dpus + " DPUs")
           .apart()
-          .grows(size.dpus)
           .compare(this::allocateLoadAndFree, "mmap and touch", allocate());
     }
   }

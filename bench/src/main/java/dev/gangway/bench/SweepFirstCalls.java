@@ -94,7 +94,7 @@ final class SweepFirstCalls {
     return switch (way) {
       case STOCK ->
           () -> {
-            stock.build(source);
+            stock.build(source, false);
             rig.stock(stock.launch(0, "addFloats", grid, arguments), 1).run();
           };
       case TYPED ->
@@ -137,12 +137,13 @@ final class SweepFirstCalls {
       case TYPED -> () -> rig.device.blas().gemm(views.get(0), views.get(1), views.get(2));
       case JCUDA ->
           () -> {
+            JCublas2.setExceptionsEnabled(true);
             JCublas2.cublasCreate(handle);
             call.inJCublas2(rig, handle).run();
           };
       case LEGACY ->
           () -> {
-            ComputeRig.startJCuda();
+            JCublas.setExceptionsEnabled(true);
             JCublas.cublasInit();
             call.inJCublas(rig).run();
           };

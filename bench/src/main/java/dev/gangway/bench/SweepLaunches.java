@@ -2,6 +2,7 @@ package dev.gangway.bench;
 
 import static dev.gangway.bench.CCalls.Library.DRIVER;
 import static dev.gangway.bench.CCalls.Library.GANGWAY;
+import static dev.gangway.bench.CCalls.Library.OPENMP;
 import static dev.gangway.bench.ComputeRig.BURST;
 import static dev.gangway.bench.ComputeRig.label;
 
@@ -30,6 +31,7 @@ final class SweepLaunches {
   private static final int TINY = 37;
   private static final int MIDDLING = 700_001;
   private static final int LARGE = 40_000_003;
+  private static final int WARMING_BURSTS = 300;
   private static final Grid WARP = Grid.of(1, 32);
 
   /** The kernels of sweep.cu. */
@@ -117,7 +119,9 @@ final class SweepLaunches {
     GANGWAY.call("compile", rig.scopeInC, source, programInC.place).run();
     stock = new StockKernels(rig);
     if (rig.device.isGpu()) {
-      stock.build(source);
+      stock.build(source, false);
+    } else {
+      OPENMP.call("spreadThreads").run();
     }
   }
 
@@ -220,6 +224,9 @@ final class SweepLaunches {
     }
 
     private Case compare(String api, Work burst) throws Exception {
+      if (grid.blocks().x() == 1) {
+        Timing.repeated(WARMING_BURSTS, burst).run();
+      }
       sweep
           .row("launch", api, variant)
           .grows(size)

@@ -62,11 +62,12 @@ final class SweepPrograms {
 
   /** Compilers are slow and steady, so each side runs once, after the two have been started. */
   private void compiling() throws Exception {
-    rig.device.compile(unseen(0).get()).close();
-    Timing.single(Timing.NOTHING, () -> stock.build(unseen(0).get()));
-    double small = once(() -> stock.build(unseen(0).get()));
+    compileAndClose("// " + UUID.randomUUID());
+    stock.build(unseen(0).get(), false);
+    double small = once(() -> stock.build(unseen(0).get(), false));
     compiled("dev.gangway", "9 kernels, new", () -> compileAndClose(unseen(0).get()), small);
-    compiled("JCuda", "9 kernels, new", () -> throughJCuda(unseen(0).get()), small);
+    double asPtx = once(() -> stock.build(unseen(0).get(), true));
+    compiled("JCuda", "9 kernels, new", () -> throughJCuda(unseen(0).get()), asPtx);
     compileAndClose(source);
     throughJCuda(source);
     compiled("dev.gangway", "9 kernels, cached", () -> compileAndClose(source), small);
@@ -78,8 +79,8 @@ final class SweepPrograms {
             .then(GANGWAY, "gw_program_close", program);
     inC.run();
     compiled("gangway.h", "9 kernels, cached", inC, small);
-    double large = once(() -> stock.build(unseen(30).get()));
-    compiled("dev.gangway", "39 kernels, new", () -> compileAndClose(unseen(30).get()), large);
+    double large = once(() -> stock.build(unseen(18).get(), false));
+    compiled("dev.gangway", "27 kernels, new", () -> compileAndClose(unseen(18).get()), large);
   }
 
   private static double once(Work work) throws Exception {

@@ -12,7 +12,11 @@ final class Timing {
   private static final long SLOW_NANOS = 150_000_000;
 
   private static final int TURNS = 4;
+  private static final int WARMING_CALLS = 20_000;
   private static final long SPINNING_MILLIS = 30;
+
+  /** Threads that wake together can share a core for some ticks of the scheduler. */
+  private static final long WAKING_NANOS = 20_000_000;
 
   /** Calls shorter than this are timed in batches, since reading the clock would count. */
   private static final long BATCH_NANOS = 10_000;
@@ -89,6 +93,11 @@ final class Timing {
     };
   }
 
+  /** Has the JIT compiler optimise work that takes next to no time. */
+  static void warmUp(Work work) throws Exception {
+    repeated(WARMING_CALLS, work).run();
+  }
+
   /** The time of one call, with no warm-up. */
   static double single(Work prepare, Work work) throws Exception {
     return once(prepare, work) / 1e9;
@@ -113,9 +122,14 @@ final class Timing {
 
   /** For sides with threads of their own, which go on spinning and would hold up the other's. */
   static Pair apart(Work prepare, Work ours, Work theirs, long budgetNanos) throws Exception {
-    Thread.sleep(SPINNING_MILLIS);
+    letThreadsSleep();
     double ourTime = turns(prepare, ours, budgetNanos / 2);
+    turn(prepare, theirs, WAKING_NANOS);
     return new Pair(ourTime, turns(prepare, theirs, budgetNanos / 2));
+  }
+
+  static void letThreadsSleep() throws InterruptedException {
+    Thread.sleep(SPINNING_MILLIS);
   }
 
   private static double turns(Work prepare, Work work, long budgetNanos) throws Exception {
