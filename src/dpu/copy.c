@@ -117,16 +117,35 @@ static gw_status move_task(void *context, uint64_t task, unsigned seat) {
   return GW_OK;
 }
 
-static gw_status move(gw_dpu_range part, const void *context) {
-  const plan *self = context;
+static gw_status move_rows(gw_dpu_range part, const plan *self) {
   uint64_t row_bytes = self->transfer.row_bytes;
-  GW_TRY(check_memory(self));
-  if (!row_bytes) return GW_OK;
   movement work = {self, part, gw_divide_up(row_bytes, PIECE),
                    gw_clamp(PIECE / row_bytes, 1, part.system->rank_size * UINT64_C(4))};
   return gw_parallel_for(gw_endpoint_team(self->transfer.host), self->transfer.host->max_threads,
                          gw_divide_up(part.count, work.rows_per_task) * work.pieces_per_row,
                          move_task, &work);
+}
+
+/* A short row is read once: its endpoint may be slow to call, or keep the workers out. */
+static gw_status broadcast_short_row(gw_dpu_range part, plan self) {
+  void *row = gw_calloc(1, self.transfer.row_bytes);
+  if (!row) return GW_OUT_OF_MEMORY;
+  gw_status status =
+      gw_endpoint_move(self.transfer.host, GW_UPLOAD, 0, row, self.transfer.row_bytes);
+  gw_memory_endpoint plain = gw_endpoint_of_memory(row, self.transfer.row_bytes);
+  self.transfer.host = &plain.base;
+  if (status == GW_OK) status = move_rows(part, &self);
+  free(row);
+  return status;
+}
+
+static gw_status move(gw_dpu_range part, const void *context) {
+  const plan *self = context;
+  GW_TRY(check_memory(self));
+  if (!self->transfer.row_bytes) return GW_OK;
+  bool repeats = self->transfer.route == GW_DPU_BROADCAST && part.count > 1;
+  return repeats && self->transfer.row_bytes <= PIECE ? broadcast_short_row(part, *self)
+                                                      : move_rows(part, self);
 }
 
 static gw_status move_part(void *context, gw_dpu_set part, int index) {

@@ -31,6 +31,7 @@ typedef struct gw_dpu {
   gw_dpu_fault fault;
   atomic_uint resets; /* those under way */
   const atomic_bool *cancelled;
+  const uint8_t *next_space; /* of the DPU that the same worker runs next, or NULL */
 } gw_dpu;
 
 static inline uint8_t *gw_dpu_wram(const gw_dpu *dpu) {

@@ -4,19 +4,32 @@
 #include "dpu/job.h"
 #include "dpu/queue.h"
 
+/* Where each worker has many DPUs, it takes a few at once, and so knows which to fetch ahead. */
+enum { LEAST_TASKS_EACH = 32, LONGEST_TASK = 8 };
+
 typedef struct launch {
   gw_dpu_range range;
+  uint64_t per_task;
   atomic_bool is_cancelled, was_cut_short;
 } launch;
 
-static gw_status run_one(void *context, uint64_t index, unsigned seat) {
-  launch *self = context;
-  gw_dpu *dpu = gw_dpu_at(self->range, index);
+static gw_status run_one(launch *self, gw_dpu *dpu) {
   dpu->cancelled = &self->is_cancelled;
   dpu->fault.kind = GW_DPU_NO_FAULT;
   gw_status status = gw_dpu_must_stop(dpu) ? GW_INTERRUPTED : gw_dpu_kind_of(dpu)->run(dpu);
   if (status != GW_INTERRUPTED) return status;
   self->was_cut_short = true;
+  return GW_OK;
+}
+
+static gw_status run_some(void *context, uint64_t task, unsigned seat) {
+  launch *self = context;
+  uint64_t end = gw_min((task + 1) * self->per_task, self->range.count);
+  for (uint64_t i = task * self->per_task; i < end; i++) {
+    gw_dpu *dpu = gw_dpu_at(self->range, i);
+    dpu->next_space = i + 1 < end ? dpu->space + GW_DPU_SPACE_BYTES : NULL;
+    GW_TRY(run_one(self, dpu));
+  }
   return GW_OK;
 }
 
@@ -53,10 +66,12 @@ static gw_status run(gw_dpu_range range, const void *context) {
   for (uint32_t i = 0; i < range.count; i++)
     if (!gw_dpu_at(range, i)->program && !gw_dpu_at(range, i)->own_code)
       return GW_DPU_NOTHING_LOADED();
-  launch self = {.range = range};
+  uint64_t tasks = (uint64_t)LEAST_TASKS_EACH * gw_team_size(GW_TEAM_COMPUTE);
+  launch self = {.range = range, .per_task = gw_clamp(range.count / tasks, 1, LONGEST_TASK)};
   /* Ranks have a thread each, and would outnumber the cores if each got relief. */
   gw_watch watch = {goes_on, &self, gw_dpu_own_duty.job ? &range.system->has_relief : NULL};
-  GW_TRY(gw_parallel_for_on_workers(0, range.count, run_one, &self, watch));
+  GW_TRY(gw_parallel_for_on_workers(0, gw_divide_up(range.count, self.per_task), run_some, &self,
+                                    watch));
   if (self.is_cancelled) return GW_DPU_INTERRUPTED();
   if (range.system->is_freed) return GW_DPU_FREED();
   GW_TRY(report_faults(range));

@@ -12,6 +12,23 @@ static gw_status move_flat(gw_java_host *self, JNIEnv *env, gw_direction directi
   return GW_OK;
 }
 
+/* False if the row is too short. */
+static bool move_row(const gw_java_host *self, JNIEnv *env, gw_java_array row,
+                     gw_direction direction, uint64_t column, char *memory, size_t bytes) {
+  char *direct = self->has_direct_rows ? (*env)->GetDirectBufferAddress(env, row.array) : NULL;
+  if (self->has_direct_rows && !direct) return false;
+  uint64_t size = direct ? (uint64_t)(*env)->GetDirectBufferCapacity(env, row.array)
+                         : gw_java_array_bytes(env, row);
+  if (!gw_range_fits(self->row_offset, self->row_bytes, size)) return false;
+  if (!direct) {
+    gw_java_array_move(env, row, direction, self->row_offset + column, memory, bytes);
+    return true;
+  }
+  gw_memory_endpoint plain = gw_endpoint_of_memory(direct, size);
+  return gw_endpoint_move(&plain.base, direction, self->row_offset + column, memory, bytes) ==
+         GW_OK;
+}
+
 /* Java checked the rows before the call, but another thread may have replaced one since. */
 static gw_status move_rows(gw_java_host *self, JNIEnv *env, gw_direction direction, uint64_t offset,
                            char *memory, size_t bytes) {
@@ -21,10 +38,7 @@ static gw_status move_rows(gw_java_host *self, JNIEnv *env, gw_direction directi
     size_t part = gw_min(bytes - done, self->row_bytes - column);
     gw_java_array row = self->array;
     row.array = (*env)->GetObjectArrayElement(env, self->array.array, index);
-    bool fits = row.array &&
-                gw_range_fits(self->row_offset, self->row_bytes, gw_java_array_bytes(env, row));
-    if (fits)
-      gw_java_array_move(env, row, direction, self->row_offset + column, memory + done, part);
+    bool fits = row.array && move_row(self, env, row, direction, column, memory + done, part);
     (*env)->DeleteLocalRef(env, row.array);
     if (!fits) return GW_FAIL(GW_OUT_OF_RANGE, "row %d is null or too short", index);
     done += part;
@@ -134,8 +148,9 @@ gw_status gw_java_host_open(gw_java_host *host, JNIEnv *env, gw_java_operand ope
   host->is_global = false;
   host->row_bytes = 0;
   uint64_t offset = (uint64_t)operand.offset;
-  if (operand.layout & GW_JAVA_DIRECT) return open_direct(host, offset, rows);
+  host->has_direct_rows = operand.layout & GW_JAVA_DIRECT;
   if (operand.layout & GW_JAVA_ROWS) return open_rows(host, operand.first_row, offset, rows);
+  if (operand.layout & GW_JAVA_DIRECT) return open_direct(host, offset, rows);
   return open_flat(host, offset, rows);
 }
 

@@ -12,6 +12,7 @@ typedef struct gw_java_operand {
   jlong offset;   /* in bytes: into the array or buffer, or into each row of an x[][] */
 } gw_java_operand;
 
+/* With both flags, the rows are direct ByteBuffers. */
 enum { GW_JAVA_TYPE_MASK = 7, GW_JAVA_ROWS = 8, GW_JAVA_DIRECT = 16 };
 
 /* It points into itself, so it stays where it was opened. */
@@ -22,7 +23,7 @@ typedef struct gw_java_host {
 
   JNIEnv *env;
   gw_java_array array;
-  bool is_global;
+  bool is_global, has_direct_rows;
   jint first_row;
   uint64_t row_offset, row_bytes;
   gw_memory_endpoint direct;

@@ -89,6 +89,16 @@ static inline void look_ahead(gw_dpu_run *run, const void *caller, const uint8_t
   *stream = (gw_dpu_stream){address, stride};
 }
 
+/* A little at each DMA, so that memory works while the tasklet computes. */
+static inline void fetch_for_next_dpu(gw_dpu_run *run, unsigned bytes) {
+  uint64_t space = gw_address(run->dpu->next_space);
+  if (!space || run->fetched_ahead >= run->module->globals_bytes) return;
+  if (!run->fetched_ahead) prefetch(space + GW_DPU_SHARED_AT, offsetof(gw_rt_shared, buddy_orders));
+  for (uint64_t line = 0; line < bytes; line += 64)
+    __builtin_prefetch(gw_pointer(space + GW_DPU_WRAM_AT + run->fetched_ahead + line), 0, 2);
+  run->fetched_ahead += bytes;
+}
+
 void gw_rt_mram_read(unsigned from, void *to, unsigned bytes, unsigned long room) {
   gw_dpu_run *run = gw_dpu_current_run;
   char *buffer = aligned(run, to, from);
@@ -96,6 +106,7 @@ void gw_rt_mram_read(unsigned from, void *to, unsigned bytes, unsigned long room
       check(run, from, buffer, bytes, gw_max(room, room + (uint64_t)((char *)to - buffer)), true);
   run->reads_back |= mram >= run->lowest_written && mram <= run->highest_written;
   memcpy(buffer, mram, bytes);
+  fetch_for_next_dpu(run, bytes / 2);
   look_ahead(run, __builtin_return_address(0), mram, bytes);
 }
 

@@ -28,6 +28,7 @@ typedef struct gw_dpu_run {
   gw_dpu_stream streams[61];
   const uint8_t *lowest_written, *highest_written;
   bool reads_back;
+  uint32_t fetched_ahead; /* bytes of the next DPU's WRAM */
   gw_fiber worker, fibers[GW_DPU_TASKLETS];
 } gw_dpu_run;
 

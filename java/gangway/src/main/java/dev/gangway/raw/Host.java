@@ -2,6 +2,7 @@ package dev.gangway.raw;
 
 import java.lang.reflect.Array;
 import java.nio.Buffer;
+import java.nio.ByteBuffer;
 import java.nio.ReadOnlyBufferException;
 import java.util.Objects;
 
@@ -48,6 +49,14 @@ public final class Host {
   public static Host ofRows(Object[] rows, int firstRow, long byteOffset) {
     ElementType type = ElementType.ofArray(rows.getClass().getComponentType());
     return new Host(rows, type, ROWS, firstRow, byteOffset);
+  }
+
+  /** Returns direct buffers as rows, each from its start. The caller checks their sizes and use. */
+  public static Host ofDirectRows(ByteBuffer[] rows) {
+    for (ByteBuffer row : rows) {
+      Arenas.requireOpen(row);
+    }
+    return new Host(rows, ElementType.BYTE, ROWS | DIRECT, 0, 0);
   }
 
   /** Refuses what the native side would find only after some bytes had moved, or not at all. */

@@ -53,8 +53,18 @@ final class Transfer {
 
   /** Moves between each DPU and its buffer, and waits. */
   void moveEach(int route, ByteBuffer[] buffers, int firstBuffer) throws DpuException {
-    for (int dpu = 0; dpu < dpus.count(); dpu++) {
-      part(dpu, 1).move(route, hostOf(buffers[firstBuffer + dpu]), 0);
+    ByteBuffer[] own = Arrays.copyOfRange(buffers, firstBuffer, firstBuffer + dpus.count());
+    if (Arrays.stream(own).allMatch(ByteBuffer::isDirect)) {
+      move(route, Host.ofDirectRows(own), 0);
+    } else if (Arrays.stream(own).allMatch(row -> row.hasArray() && row.arrayOffset() == 0)) {
+      move(
+          route,
+          Host.ofRows(Arrays.stream(own).map(ByteBuffer::array).toArray(byte[][]::new), 0, 0),
+          0);
+    } else {
+      for (int dpu = 0; dpu < own.length; dpu++) {
+        part(dpu, 1).move(route, hostOf(own[dpu]), 0);
+      }
     }
   }
 

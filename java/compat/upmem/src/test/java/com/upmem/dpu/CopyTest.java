@@ -10,7 +10,9 @@ import dev.gangway.testing.Seeds;
 import java.nio.ByteBuffer;
 import java.nio.ReadOnlyBufferException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -65,6 +67,24 @@ class CopyTest extends WithSystem {
     return kind % 2 == 0
         ? ByteBuffer.allocateDirect(24)
         : ByteBuffer.allocate(30).position(6).slice();
+  }
+
+  @Test
+  void buffersThatAreAllOfOneKindMoveTogether() throws DpuException {
+    List<IntFunction<ByteBuffer>> kinds = List.of(ByteBuffer::allocateDirect, ByteBuffer::allocate);
+    for (IntFunction<ByteBuffer> kind : kinds) {
+      long first = kinds.indexOf(kind) + 1L;
+      ByteBuffer[] sent = new ByteBuffer[DPUS];
+      ByteBuffer[] seen = new ByteBuffer[DPUS];
+      Arrays.setAll(sent, dpu -> kind.apply(2056).putLong(first + dpu).putLong(2040, -dpu));
+      Arrays.setAll(seen, dpu -> kind.apply(2056).putLong(2048, 7));
+      system.copy(program.get("bulk"), sent, 2048);
+      system.async().copy(seen, "bulk", 2048);
+      system.async().sync();
+      for (int dpu = 0; dpu < DPUS; dpu++) {
+        assertEquals(sent[dpu].putLong(2048, 7).clear(), seen[dpu]);
+      }
+    }
   }
 
   @Test
