@@ -57,7 +57,6 @@ static gw_status require_time(gw_event event, const char *role) {
 gw_status gw_cu_event_elapsed(gw_event start, gw_event end, int64_t *out_nanos) {
   GW_TRY(require_time(start, "the start event"));
   GW_TRY(require_time(end, "the end event"));
-  GW_TRY(gw_cu_event_query(start));
-  GW_TRY(gw_cu_event_query(end));
-  return gw_event_elapsed(start, end, out_nanos);
+  GW_TRY(gw_cu_refuse_in_callback());
+  return gw_event_measure(start, end, false, out_nanos);
 }

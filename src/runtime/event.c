@@ -84,22 +84,27 @@ gw_status gw_event_is_done(gw_event event, bool *out_done) {
   return gw_call_end(&call, call.backend->event_poll(state->native, out_done));
 }
 
-static gw_status measure(gw_call *call, gw_event_state *first, gw_event end, int64_t *out_nanos) {
+static gw_status measure(gw_call *call, gw_event_state *first, gw_event end, bool waits,
+                         int64_t *out_nanos) {
   gw_event_state *second = NULL;
   GW_TRY(hold_event(call, end, &second));
   if (!first->was_recorded || !second->was_recorded)
     return GW_FAIL(GW_INVALID_ARGUMENT, "record both events before asking for the time between");
-  GW_TRY(call->backend->event_wait(first->native));
-  GW_TRY(call->backend->event_wait(second->native));
+  if (waits) GW_TRY(call->backend->event_wait(first->native));
+  if (waits) GW_TRY(call->backend->event_wait(second->native));
   return call->backend->event_elapsed(first->native, second->native, out_nanos);
+}
+
+gw_status gw_event_measure(gw_event start, gw_event end, bool waits, int64_t *out_nanos) {
+  gw_call call;
+  gw_event_state *first = NULL;
+  GW_TRY(begin_at(&call, start, &first));
+  return gw_call_end(&call, measure(&call, first, end, waits, out_nanos));
 }
 
 gw_status gw_event_elapsed(gw_event start, gw_event end, int64_t *out_nanos) {
   GW_REQUIRE(out_nanos);
-  gw_call call;
-  gw_event_state *first = NULL;
-  GW_TRY(begin_at(&call, start, &first));
-  return gw_call_end(&call, measure(&call, first, end, out_nanos));
+  return gw_event_measure(start, end, true, out_nanos);
 }
 
 static gw_status follow(gw_call *call, gw_event event) {
