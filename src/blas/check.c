@@ -11,24 +11,43 @@ static gw_status refuse(const char *name, int64_t value, const char *problem) {
   return GW_FAIL(GW_INVALID_ARGUMENT, "%s is %" PRId64 ", %s", name, value, problem);
 }
 
-static gw_status read_integer(gw_blas_job *job, const gw_blas_parameter *p, int64_t value) {
-  if (p->kind == GW_KIND_OPTION && (uint64_t)value >= p->count)
-    return refuse(p->name, value, "which is none of its choices");
-  if (p->kind == GW_KIND_SIZE && value < 0) {
-    if (!(job->routine->traits & GW_TRAIT_LEVEL1)) return refuse(p->name, value, "below zero");
-    value = 0;
+__attribute__((cold)) static gw_status check_unusual(gw_blas_job *job, const gw_blas_parameter *p) {
+  int64_t *value = gw_blas_integer_of(job, p);
+  if (p->kind == GW_KIND_OPTION) return refuse(p->name, *value, "which is none of its choices");
+  if (p->kind == GW_KIND_SIZE && *value < 0) {
+    if (!(job->routine->traits & GW_TRAIT_LEVEL1)) return refuse(p->name, *value, "below zero");
+    *value = 0;
   }
-  if (p->kind == GW_KIND_SIZE && value > LARGEST_SIZE)
+  if (p->kind == GW_KIND_SIZE && *value > LARGEST_SIZE)
     return GW_FAIL(GW_OUT_OF_RANGE, "%s is %" PRId64 ", more than any memory holds", p->name,
-                   value);
-  *gw_blas_integer_of(job, p) = value;
+                   *value);
   return GW_OK;
 }
 
 static gw_blas_type fixed_type(const gw_blas_routine *routine, const gw_blas_parameter *p) {
+  if (!(p->marks & (GW_IS_INT | GW_IS_LONG | GW_IS_REAL))) return routine->type;
   if (p->marks & GW_IS_INT) return GW_BLAS_INT32;
-  if (p->marks & GW_IS_LONG) return GW_BLAS_INT64;
-  return p->marks & GW_IS_REAL ? gw_blas_real_type(routine->type) : routine->type;
+  return p->marks & GW_IS_LONG ? GW_BLAS_INT64 : gw_blas_real_type(routine->type);
+}
+
+/* Nearly every integer is one of its choices, or from 0 to 2^31, and needs no further look. */
+static gw_status read_arguments(gw_blas_job *job, const gw_blas_argument *arguments,
+                                bool *out_are_usual) {
+  const gw_blas_routine routine = *job->routine;
+  *out_are_usual = true;
+  GW_FOR_PARAMETERS(p, &routine) {
+    const gw_blas_argument *argument = arguments++;
+    if (!gw_is_integer(p->kind)) {
+      *gw_blas_operand_of(job, p) = (gw_blas_operand){.type = fixed_type(&routine, p)};
+      continue;
+    }
+    *gw_blas_integer_of(job, p) = argument->integer;
+    uint64_t bound = p->kind == GW_KIND_OPTION ? p->count : UINT64_C(1) << 31;
+    if ((uint64_t)argument->integer < bound) continue;
+    *out_are_usual = false;
+    GW_TRY(check_unusual(job, p));
+  }
+  return GW_OK;
 }
 
 static gw_status check_step(const gw_blas_job *job, const gw_blas_parameter *p) {
@@ -75,7 +94,7 @@ gw_wide gw_blas_item_elements(gw_blas_kind kind, const gw_blas_operand *array) {
 }
 
 /* OpenBLAS also works out where a vector ends in 32 bits. */
-static gw_status require_32_bits(const gw_call *call, gw_blas_job *job) {
+__attribute__((noinline)) static gw_status require_32_bits(const gw_call *call, gw_blas_job *job) {
   GW_FOR_PARAMETERS(p, job->routine) {
     gw_wide size = 0;
     if (p->kind == GW_KIND_SIZE || p->kind == GW_KIND_STEP)
@@ -113,6 +132,7 @@ static gw_status place_array(gw_call *call, gw_blas_job *job, const gw_blas_para
   size_t size = gw_blas_element_size(array);
   gw_wide item = gw_blas_item_elements(p->kind, array) * size;
   if ((p->marks & GW_IS_OPTIONAL) && !span.buffer.id && !span.offset) item = 0;
+  if (job->batch == 1) return gw_blas_place(call, span, item, size, p->name, &array->address);
   gw_wide others = item ? (gw_wide)(uint64_t)(job->batch - 1) * magnitude(array->stride) * size : 0;
   gw_wide before = array->stride < 0 ? others : 0;
   if (before > span.offset)
@@ -125,8 +145,8 @@ static gw_status place_array(gw_call *call, gw_blas_job *job, const gw_blas_para
 }
 
 /* The factor is looked at only if need be, since one on the device costs a wait. */
-static gw_status place_scaled(gw_call *call, gw_blas_job *job, const gw_blas_parameter *p,
-                              gw_span span) {
+__attribute__((noinline)) static gw_status place_scaled(gw_call *call, gw_blas_job *job,
+                                                        const gw_blas_parameter *p, gw_span span) {
   gw_status status = place_array(call, job, p, span);
   if (status == GW_OK || !gw_blas_is_zero(call, job, gw_blas_operand_of(job, p - 1))) return status;
   gw_blas_operand_of(job, p)->address = 0;
@@ -134,7 +154,8 @@ static gw_status place_scaled(gw_call *call, gw_blas_job *job, const gw_blas_par
 }
 
 /* A matrix that is only written may be one that is read, as in geam, if it lies the same way. */
-static gw_status check_in_place(const gw_blas_job *job, const gw_blas_parameter *written) {
+__attribute__((noinline)) static gw_status check_in_place(const gw_blas_job *job,
+                                                          const gw_blas_parameter *written) {
   const gw_blas_operand *output = gw_blas_operand_of(job, written);
   for (const gw_blas_parameter *p = job->routine->parameters; p < written; p++) {
     if (p->kind != GW_KIND_MATRIX) continue;
@@ -211,13 +232,8 @@ gw_status gw_blas_check(gw_call *call, gw_blas_job *job, const gw_blas_argument 
   job->batch = 1;
   job->beta.address = 0;
   job->has_device_scalars = false;
-  GW_FOR_PARAMETERS(p, routine) {
-    if (gw_is_integer(p->kind)) {
-      GW_TRY(read_integer(job, p, arguments[p - routine->parameters].integer));
-    } else {
-      *gw_blas_operand_of(job, p) = (gw_blas_operand){.type = fixed_type(routine, p)};
-    }
-  }
+  bool are_usual = false;
+  GW_TRY(read_arguments(job, arguments, &are_usual));
   if (routine->traits & GW_TRAIT_MIXED) GW_TRY(gw_blas_assign_mixed_types(job));
   routine->shape(job);
   GW_TRY(check_shapes(job, out_has_work));
@@ -228,5 +244,5 @@ gw_status gw_blas_check(gw_call *call, gw_blas_job *job, const gw_blas_argument 
   }
   if (routine->traits & GW_TRAIT_TABLES) GW_TRY(gw_blas_check_tables(call, job));
   bool is_narrow = call->backend->is_host || !(routine->traits & GW_TRAIT_64);
-  return is_narrow ? require_32_bits(call, job) : GW_OK;
+  return is_narrow && !are_usual ? require_32_bits(call, job) : GW_OK;
 }

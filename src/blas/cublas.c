@@ -43,15 +43,15 @@ static struct {
   void *_Atomic routines[GW_BLAS_ROUTINE_COUNT];
 } cublas;
 
-enum { HANDLES_PER_GPU = 8 };
+enum { HANDLES_PER_GPU = 16 };
 #define LEAST_WORKSPACE GW_MIB
 #define LARGEST_WORKSPACE (32 * GW_MIB) /* what cuBLAS recommends for an H100 */
 
 /* With what it was last set to; a new one is set to zeros. */
 typedef struct handle {
   pthread_mutex_t lock;
-  cublasHandle_t native;
-  void *stream;
+  _Atomic(cublasHandle_t) native;
+  void *_Atomic stream;
   bool has_our_workspace;
   int pointer_mode, math, atomics, processors;
 } handle;
@@ -118,9 +118,12 @@ static gw_status create(gw_device *device, handle *self) {
   return GW_OK;
 }
 
-static handle *lock_handle(const gw_device *device) {
+/* One that last served the stream comes first, since cuBLAS is slow to change over. */
+static handle *lock_handle(const gw_device *device, const void *stream) {
   static atomic_uint next_to_wait_for;
   handle *all = handles[device->info.ordinal];
+  for (handle *one = all; one < all + HANDLES_PER_GPU; one++)
+    if (one->stream == stream && one->native && pthread_mutex_trylock(&one->lock) == 0) return one;
   for (handle *one = all; one < all + HANDLES_PER_GPU; one++)
     if (pthread_mutex_trylock(&one->lock) == 0) return one;
   handle *one = &all[next_to_wait_for++ % HANDLES_PER_GPU];
@@ -132,7 +135,7 @@ static handle *lock_handle(const gw_device *device) {
 static gw_status set_stream(handle *self, void *stream, const gw_blas_job *job) {
   if (self->stream != stream || self->has_our_workspace)
     GW_TRY(CUBLAS(SetStream_v2, self->native, stream));
-  self->stream = stream;
+  atomic_store_explicit(&self->stream, stream, memory_order_relaxed);
   self->has_our_workspace = job->workspace != 0;
   if (!job->workspace) return GW_OK;
   return CUBLAS(SetWorkspace_v2, self->native, gw_pointer(job->workspace),
@@ -158,7 +161,7 @@ static gw_status queue(gw_device *device, void *stream, const gw_blas_job *job) 
   const gw_cublas_call *routine = &gw_cublas_calls[number];
   void *function = NULL;
   GW_TRY(gw_blas_find(&gw_cublas_library, routine->symbol, &cublas.routines[number], &function));
-  handle *lent = lock_handle(device);
+  handle *lent = lock_handle(device, stream);
   gw_status status = create(device, lent);
   if (status == GW_OK) status = set_stream(lent, stream, job);
   if (status == GW_OK) status = set_modes(lent, job);
@@ -187,7 +190,7 @@ static gw_status reduce_to_host(gw_call *call, const gw_blas_job *job) {
 
 static gw_status start(gw_call *call) {
   GW_TRY(gw_library_load(&gw_cublas_library));
-  handle *lent = lock_handle(call->device);
+  handle *lent = lock_handle(call->device, call->native);
   gw_status status = create(call->device, lent);
   pthread_mutex_unlock(&lent->lock);
   return status;

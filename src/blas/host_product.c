@@ -182,7 +182,8 @@ static gw_status multiply(const plan *self, tile a, tile b, double beta, tile c)
   GW_TRY(upload(self, &c));
   GW_TRY(mark(self, self->uploaded, self->copies));
   GW_TRY(follow(self, self->blas->stream, self->uploaded));
-  return gw_multiply_on_device(self->blas, (gw_product){self->alpha, beta, a.work, b.work, c.work});
+  return gw_multiply_on_device(self->blas,
+                               &(gw_product){self->alpha, beta, a.work, b.work, c.work});
 }
 
 /* The length of each of the parts into which `length` is cut, if it stands for so many bytes. */

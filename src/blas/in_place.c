@@ -50,7 +50,7 @@ gw_status gw_try_product_in_place(const gw_blas *blas, gw_device *cpu, const gw_
     if (!given[i]->memory) pinned[i] = gw_endpoint_pin(given[i]->endpoint);
     *out_is_taken = move_into(everything, pinned[i] ? pinned[i] : given[i]->memory, moved[i]);
   }
-  gw_status status = *out_is_taken ? gw_multiply_on_device(blas, plain) : GW_OK;
+  gw_status status = *out_is_taken ? gw_multiply_on_device(blas, &plain) : GW_OK;
   for (size_t i = GW_COUNT_OF(given); i-- > 0;) gw_endpoint_unpin(given[i]->endpoint, pinned[i]);
   return status;
 }

@@ -26,19 +26,20 @@ static gw_scalar scalar_for(gw_blas_type type, double value, number *storage) {
 
 #define SCALAR(type, value) scalar_for(type, value, &(number){0})
 
-static gw_status check_shape(const gw_matrix *matrix, const char *name) {
+__attribute__((noinline)) static gw_status check_shape(const gw_matrix *matrix, const char *name) {
   if (!gw_blas_is_half(matrix->type) && matrix->type != GW_BLAS_FLOAT && !is_double(matrix->type))
     return GW_FAIL(GW_INVALID_ARGUMENT, "%s is of %s, not of float, double, fp16 or bf16", name,
                    gw_blas_type_name(matrix->type));
   if ((matrix->rows | matrix->columns | matrix->stride | matrix->count | matrix->batch_stride) < 0)
     return GW_FAIL(GW_INVALID_ARGUMENT, "%s has a negative size or stride", name);
-  gw_matrix by_rows = matrix->is_row_major ? *matrix : gw_transposed(*matrix);
-  if (by_rows.rows > 1 && by_rows.stride < by_rows.columns)
+  int64_t lines = matrix->is_row_major ? matrix->rows : matrix->columns;
+  int64_t length = matrix->is_row_major ? matrix->columns : matrix->rows;
+  if (lines > 1 && matrix->stride < length)
     return GW_FAIL(GW_INVALID_ARGUMENT, "%s has a stride of %" PRId64 ", but needs %" PRId64, name,
-                   by_rows.stride, by_rows.columns);
-  if (!by_rows.rows || !by_rows.columns || !by_rows.count) return GW_OK;
-  __int128 elements = (__int128)(by_rows.count - 1) * by_rows.batch_stride +
-                      (__int128)(by_rows.rows - 1) * by_rows.stride + by_rows.columns;
+                   matrix->stride, length);
+  if (!lines || !length || !matrix->count) return GW_OK;
+  __int128 elements = (__int128)(matrix->count - 1) * matrix->batch_stride +
+                      (__int128)(lines - 1) * matrix->stride + length;
   uint64_t bytes = gw_min(matrix->span.bytes, INT64_MAX);
   if (matrix->endpoint)
     bytes = gw_min(bytes,
@@ -119,7 +120,7 @@ static gw_status dot_of_halves(const gw_blas *blas, gw_matrix x, gw_matrix y, fl
   gw_product product = {1, 0, x.rows == 1 ? x : gw_transposed(x),
                         y.columns == 1 ? y : gw_transposed(y),
                         gw_column_major(sum, GW_BLAS_FLOAT, 1, 1)};
-  gw_status status = gw_multiply_on_device(blas, product);
+  gw_status status = gw_multiply_on_device(blas, &product);
   if (status == GW_OK) status = gw_download(blas->stream, out_sum, sum);
   gw_buffer_close(buffer);
   return status;
@@ -185,7 +186,7 @@ gw_status gw_scal(const gw_blas *blas, double alpha, gw_matrix x) {
                                                    increment_of(&x));
 }
 
-static gw_status multiply_into_column(const gw_blas *blas, gw_product p) {
+__attribute__((noinline)) static gw_status multiply_into_column(const gw_blas *blas, gw_product p) {
   gw_matrix stored = p.a.is_row_major ? gw_transposed(p.a) : p.a;
   return (is_double(p.c.type) ? gw_dgemv : gw_sgemv)(
       blas, operation_for(&p.a), stored.rows, stored.columns, SCALAR(p.c.type, p.alpha), p.a.span,
@@ -197,7 +198,7 @@ static int64_t batch_stride(const gw_matrix *matrix) {
   return matrix->count == 1 ? 0 : matrix->batch_stride;
 }
 
-static gw_status multiply_halves(const gw_blas *blas, gw_product p) {
+__attribute__((noinline)) static gw_status multiply_halves(const gw_blas *blas, gw_product p) {
   GW_REQUIRE(blas);
   gw_blas wide = *blas;
   wide.flags |= GW_BLAS_WIDE_SUMS;
@@ -210,24 +211,33 @@ static gw_status multiply_halves(const gw_blas *blas, gw_product p) {
       GW_BLAS_DEFAULT_ALGO);
 }
 
-gw_status gw_multiply_on_device(const gw_blas *blas, gw_product product) {
-  gw_product p = product.c.is_row_major ? gw_product_transposed(&product) : product;
+__attribute__((noinline)) static gw_status multiply_batch(const gw_blas *blas, gw_product p) {
   gw_blas_type type = p.a.type;
-  if (gw_blas_is_half(type)) return multiply_halves(blas, p);
-  if (p.c.count != 1)
-    return (is_double(type) ? gw_dgemm_strided_batched : gw_sgemm_strided_batched)(
-        blas, operation_for(&p.a), operation_for(&p.b), p.c.rows, p.c.columns, p.a.columns,
-        SCALAR(type, p.alpha), p.a.span, leading_dimension(&p.a), batch_stride(&p.a), p.b.span,
-        leading_dimension(&p.b), batch_stride(&p.b), SCALAR(type, p.beta), p.c.span,
-        leading_dimension(&p.c), batch_stride(&p.c), p.c.count);
-  if (p.a.columns) { /* with nothing to sum, gemv would leave C unscaled */
-    if (p.c.columns == 1) return multiply_into_column(blas, p);
-    if (p.c.rows == 1) return multiply_into_column(blas, gw_product_transposed(&p));
+  return (is_double(type) ? gw_dgemm_strided_batched : gw_sgemm_strided_batched)(
+      blas, operation_for(&p.a), operation_for(&p.b), p.c.rows, p.c.columns, p.a.columns,
+      SCALAR(type, p.alpha), p.a.span, leading_dimension(&p.a), batch_stride(&p.a), p.b.span,
+      leading_dimension(&p.b), batch_stride(&p.b), SCALAR(type, p.beta), p.c.span,
+      leading_dimension(&p.c), batch_stride(&p.c), p.c.count);
+}
+
+/* The other cases are functions of their own, so that the usual one lies in few cache lines: cuBLAS
+ * leaves none of them in the nearest cache from one call to the next. */
+gw_status gw_multiply_on_device(const gw_blas *blas, const gw_product *p) {
+  if (p->c.is_row_major) {
+    gw_product transposed = gw_product_transposed(p);
+    return gw_multiply_on_device(blas, &transposed);
+  }
+  gw_blas_type type = p->a.type;
+  if (gw_blas_is_half(type)) return multiply_halves(blas, *p);
+  if (p->c.count != 1) return multiply_batch(blas, *p);
+  if (p->a.columns) { /* with nothing to sum, gemv would leave C unscaled */
+    if (p->c.columns == 1) return multiply_into_column(blas, *p);
+    if (p->c.rows == 1) return multiply_into_column(blas, gw_product_transposed(p));
   }
   return (is_double(type) ? gw_dgemm : gw_sgemm)(
-      blas, operation_for(&p.a), operation_for(&p.b), p.c.rows, p.c.columns, p.a.columns,
-      SCALAR(type, p.alpha), p.a.span, leading_dimension(&p.a), p.b.span, leading_dimension(&p.b),
-      SCALAR(type, p.beta), p.c.span, leading_dimension(&p.c));
+      blas, operation_for(&p->a), operation_for(&p->b), p->c.rows, p->c.columns, p->a.columns,
+      SCALAR(type, p->alpha), p->a.span, leading_dimension(&p->a), p->b.span,
+      leading_dimension(&p->b), SCALAR(type, p->beta), p->c.span, leading_dimension(&p->c));
 }
 
 static gw_status check_batch(const gw_product *p) {
@@ -268,7 +278,7 @@ gw_status gw_gemm(const gw_blas *blas, double alpha, gw_matrix a, gw_matrix b, d
   GW_TRY(check_product(&product));
   if (gw_matrix_is_on_host(&a) || gw_matrix_is_on_host(&b) || gw_matrix_is_on_host(&c))
     return gw_multiply_from_host(blas, product);
-  return gw_multiply_on_device(blas, product);
+  return gw_multiply_on_device(blas, &product);
 }
 
 /* With a row-major B this solves the transposed system, X' A' = alpha B', from the right. */

@@ -48,7 +48,7 @@ static inline gw_product gw_product_transposed(const gw_product *product) {
                       gw_transposed(product->a), gw_transposed(product->c)};
 }
 
-GW_MUST_CHECK gw_status gw_multiply_on_device(const gw_blas *blas, gw_product product);
+GW_MUST_CHECK gw_status gw_multiply_on_device(const gw_blas *blas, const gw_product *product);
 /* One or more of the three are on the host. */
 GW_MUST_CHECK gw_status gw_multiply_from_host(const gw_blas *blas, gw_product product);
 /* All three are, and the device is the CPU. It may do nothing, and say so. */

@@ -105,13 +105,26 @@ static bool fits(const gw_parameter *parameter, const gw_argument *argument) {
   return is_same(wanted, given);
 }
 
-static gw_status check_type(const gw_parameter *parameter, const gw_argument *argument) {
+__attribute__((noinline)) static gw_status check_type(const gw_parameter *parameter,
+                                                      const gw_argument *argument) {
   if ((unsigned)argument->type >= GW_ARG_TYPE_COUNT || (unsigned)argument->form > GW_WIDENED)
     return GW_FAIL(GW_INVALID_ARGUMENT, "the argument has no known type and form");
   return fits(parameter, argument) ? GW_OK : mismatch(parameter, argument);
 }
 
-gw_status gw_arguments_check(const gw_kernel_info *kernel, const gw_argument *arguments,
+/* The usual case, in which no rule needs a look: a number, or an array, of the very type. */
+static bool is_exact(const gw_parameter *parameter, const gw_argument *argument) {
+  if ((unsigned)argument->type - 1 >= GW_ARG_TYPE_COUNT - 1 ||
+      (unsigned)argument->form > GW_WIDENED)
+    return false;
+  bool is_array = argument->form == GW_AS_ARRAY;
+  gw_value_type wanted = is_array ? parameter->lane : parameter->type;
+  gw_value_type given = TYPES[argument->type];
+  return wanted.kind == given.kind && wanted.size == given.size &&
+         is_array == (parameter->type.kind == GW_VALUE_POINTER);
+}
+
+static gw_status check_count(const gw_kernel_info *kernel, const gw_argument *arguments,
                              size_t count) {
   if (count) GW_REQUIRE(arguments);
   if (count > kernel->parameter_count)
@@ -123,6 +136,12 @@ gw_status gw_arguments_check(const gw_kernel_info *kernel, const gw_argument *ar
                          "it has no argument: the kernel takes %zu, but was given %zu",
                          kernel->parameter_count, count),
                  kernel, count);
+  return GW_OK;
+}
+
+gw_status gw_arguments_check(const gw_kernel_info *kernel, const gw_argument *arguments,
+                             size_t count) {
+  GW_TRY(check_count(kernel, arguments, count));
   for (size_t i = 0; i < count; i++) {
     gw_status status = check_type(&kernel->parameters[i], &arguments[i]);
     if (status != GW_OK) return blame(status, kernel, i);
@@ -163,10 +182,12 @@ static gw_status pack(gw_call *call, const gw_parameter *parameter, const gw_arg
 
 gw_status gw_arguments_pack(gw_call *call, const gw_kernel_info *kernel,
                             const gw_argument *arguments, size_t count, char *packed) {
-  GW_TRY(gw_arguments_check(kernel, arguments, count));
+  GW_TRY(check_count(kernel, arguments, count));
   for (size_t i = 0; i < count; i++) {
     const gw_parameter *parameter = &kernel->parameters[i];
-    gw_status status = pack(call, parameter, &arguments[i], packed + parameter->offset);
+    gw_status status =
+        is_exact(parameter, &arguments[i]) ? GW_OK : check_type(parameter, &arguments[i]);
+    if (status == GW_OK) status = pack(call, parameter, &arguments[i], packed + parameter->offset);
     if (status != GW_OK) return blame(status, kernel, i);
   }
   return GW_OK;

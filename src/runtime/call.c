@@ -119,7 +119,8 @@ gw_status gw_call_resource(gw_call *call, uint64_t id, const gw_object_type *typ
   return require_device(call, (*out_resource)->device, role);
 }
 
-static gw_status place_foreign(gw_call *call, gw_span span, const char *role, gw_place *out_place) {
+__attribute__((noinline)) static gw_status place_foreign(gw_call *call, gw_span span,
+                                                         const char *role, gw_place *out_place) {
   gw_foreign_memory memory;
   GW_TRY(call->backend->find_foreign(span.offset, &memory));
   if (!memory.bytes)
@@ -141,7 +142,8 @@ gw_status gw_call_place(gw_call *call, gw_span span, const char *role, gw_place 
   GW_TRY(gw_handle_acquire(span.buffer.id, &gw_buffer_type, role, &object));
   GW_TRY(gw_call_keep(call, object));
   const gw_buffer_state *buffer = (gw_buffer_state *)object;
-  GW_TRY(gw_require_inside(span.offset, span.bytes, buffer->bytes, role));
+  if (!gw_range_fits(span.offset, span.bytes, buffer->bytes))
+    return gw_require_inside(span.offset, span.bytes, buffer->bytes, role);
   *out_place =
       (gw_place){buffer->address + span.offset, buffer->resource.device, buffer->is_on_host};
   return GW_OK;

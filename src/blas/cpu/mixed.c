@@ -102,6 +102,13 @@ static bool needs_copy(const gw_blas_job *job, const gw_blas_parameter *p, bool 
   return operand->type != job->type && operand->type != gw_blas_real_type(job->type);
 }
 
+/* A product's beta comes before C, so it is wide by now. */
+static bool is_read(const gw_blas_job *job, const gw_blas_parameter *p) {
+  if (gw_blas_operand_of(job, p) != &job->C) return p->marks & GW_IS_READ;
+  return gw_cpu_load_scalar(&(gw_blas_operand){.address = job->beta.address, .type = job->type}) !=
+         0;
+}
+
 /* Replaces the operands from `p` on with copies, one for each level of recursion. */
 static gw_status run_on_copies(size_t routine, gw_blas_job *job, const gw_blas_parameter *p,
                                bool gathers) {
@@ -117,7 +124,7 @@ static gw_status run_on_copies(size_t routine, gw_blas_job *job, const gw_blas_p
   gw_blas_operand *operand = gw_blas_operand_of(job, p);
   operand->address = wide.address;
   operand->step = p->kind == GW_KIND_MATRIX ? wide.step : 1;
-  gw_status status = p->marks & GW_IS_READ ? convert(wide, narrow) : GW_OK;
+  gw_status status = is_read(job, p) ? convert(wide, narrow) : GW_OK;
   if (status == GW_OK) status = run_on_copies(routine, job, p + 1, gathers);
   if (status == GW_OK && (p->marks & GW_IS_WRITTEN)) status = convert(narrow, wide);
   free(memory);

@@ -16,8 +16,9 @@
 /* Each caller takes one of OpenBLAS's buffers, and it exits when they run out. Every build has 25
  * or more beyond those of its own threads. */
 enum { MOST_CALLERS = 24 };
-/* In elements of an item's operands. OpenBLAS spreads larger items over its threads by itself. */
-enum { SMALL_ITEM = 3 * 64 * 64, WORTH_A_TASK = 8192 };
+/* In elements of an item's operands. Threads with smaller items would only queue for OpenBLAS's
+ * lock, and it spreads larger ones over its own; complex ones from a quarter of that size. */
+enum { TINY_ITEM = 3 * 24 * 24, SMALL_ITEM = 3 * 64 * 64, WORTH_A_TASK = 8192 };
 
 static sem_t seats;
 static unsigned seat_count;
@@ -140,16 +141,38 @@ static uint64_t item_address(const gw_blas_job *job, const gw_blas_parameter *p,
   return array->address + index * (uint64_t)array->stride * gw_blas_element_size(array);
 }
 
+/* False past the task's last. */
+static bool move_to_item(const batch *self, uint64_t task, uint64_t index, gw_blas_job *item) {
+  if (index >= gw_min((task + 1) * self->items_per_task, (uint64_t)item->batch)) return false;
+  GW_FOR_ARRAYS(p, item->routine) {
+    gw_blas_operand_of(item, p)->address = item_address(self->job, p, index);
+  }
+  return true;
+}
+
 static gw_status run_items(void *context, uint64_t task, unsigned seat) {
   const batch *self = context;
   gw_blas_job item = *self->job;
-  uint64_t end = gw_min((task + 1) * self->items_per_task, (uint64_t)item.batch);
-  for (uint64_t index = task * self->items_per_task; index < end; index++) {
-    GW_FOR_ARRAYS(p, item.routine) {
-      gw_blas_operand_of(&item, p)->address = item_address(self->job, p, index);
-    }
+  for (uint64_t index = task * self->items_per_task; move_to_item(self, task, index, &item);
+       index++)
     GW_TRY(gw_cpu_blas_run_as(gw_blas_number(&item), &item));
-  }
+  return GW_OK;
+}
+
+/* The same for one of OpenBLAS's level 3 routines, which has no special cases: a small item takes
+ * little longer than getting a seat does. */
+static gw_status run_items_in_one_seat(void *context, uint64_t task, unsigned seat) {
+  const batch *self = context;
+  gw_blas_job item = *self->job;
+  size_t routine = gw_blas_number(&item);
+  gw_cpu_blas_call call = gw_cpu_blas_calls[routine];
+  void *function = NULL;
+  GW_TRY(gw_blas_find(&gw_openblas_library, call.symbol, &functions[routine], &function));
+  take_seat();
+  for (uint64_t index = task * self->items_per_task; move_to_item(self, task, index, &item);
+       index++)
+    call.invoke(function, &item);
+  sem_post(&seats);
   return GW_OK;
 }
 
@@ -161,11 +184,14 @@ static gw_status run_batch(const gw_blas_job *job) {
   }
   batch all = {job, gw_divide_up(WORTH_A_TASK, elements)};
   uint64_t tasks = gw_divide_up((uint64_t)job->batch, all.items_per_task);
-  unsigned threads = elements <= SMALL_ITEM ? 0 : 1;
+  uint64_t largest = gw_blas_real_type(job->type) == job->type ? SMALL_ITEM : SMALL_ITEM / 4;
+  unsigned threads = elements > TINY_ITEM && elements <= largest ? 0 : 1;
   /* OpenBLAS's getrf recurses with half a megabyte a frame, more than a JVM's threads have. */
   if (gw_cpu_blas_calls[gw_blas_number(job)].own == gw_cpu_getrf)
     return gw_parallel_for_on_workers(threads, tasks, run_items, &all, (gw_watch){0});
-  return gw_parallel_for(GW_TEAM_COMPUTE, threads, tasks, run_items, &all);
+  bool is_plain = !(job->routine->traits & (GW_TRAIT_OWN | GW_TRAIT_LEVEL2));
+  return gw_parallel_for(GW_TEAM_COMPUTE, threads, tasks,
+                         is_plain ? run_items_in_one_seat : run_items, &all);
 }
 
 static gw_status run_now(gw_device *device, void *stream, const gw_blas_job *job) {

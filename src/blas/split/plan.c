@@ -6,8 +6,6 @@
 #define MEASURED_MODEL "NVIDIA H100 80GB HBM3"
 enum {
   PROCESSORS = 132,
-  /* In shorter sums cuBLAS rounds so seldom that the tensor cores' truncation would show. */
-  LEAST_DEPTH = 256,
   /* For a smaller C, cuBLAS may cut k finely enough to err less than a wide tile does. */
   LEAST_SQUARES_FOR_WIDE = 4096,
   LEAST_LAYER_DEPTH = 128,
@@ -91,7 +89,7 @@ static double volume_of(gw_extent extent) {
 bool gw_plan_split(gw_split split, gw_extent whole, uint64_t count, gw_split_plan *out_plan) {
   double to_beat =
       (CUBLAS_START / (double)count + CUBLAS_MULTIPLY_ADD * volume_of(whole)) / LEAST_GAIN;
-  if (whole.k < LEAST_DEPTH || to_beat < COSTS[split].start + SQUARE_STORE) return false;
+  if (whole.k < GW_LEAST_SPLIT_DEPTH || to_beat < COSTS[split].start + SQUARE_STORE) return false;
   for (gw_extent panel = whole;; halve_longest_side(&panel)) {
     double time = 0;
     *out_plan = (gw_split_plan){panel, quickest_tiling(split, panel, &time)};

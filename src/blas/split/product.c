@@ -108,7 +108,7 @@ static bool prepare(const gw_blas_job *job, request *self) {
 gw_status gw_try_split_product(gw_call *call, const gw_blas_job *job, bool *out_is_taken) {
   *out_is_taken = false;
   request self;
-  if (!is_float_product(job) || !settings_allow_it(&job->blas) ||
+  if (!is_float_product(job) || job->k < GW_LEAST_SPLIT_DEPTH || !settings_allow_it(&job->blas) ||
       !gw_split_is_measured_on(&call->device->info) || !prepare(job, &self))
     return GW_OK;
   gw_status status = gw_call_scratch(call, scratch_for(&self.plan), &self.scratch);

@@ -25,9 +25,10 @@ final class BoundKernel {
       throw new IllegalArgumentException(title + " must be void, and take a Grid first");
     }
     primitives = new ElementType[types.length - 1];
+    Type[] generics = method.getGenericParameterTypes();
     Arguments declared = new Arguments(primitives.length);
     for (int i = 0; i < primitives.length; i++) {
-      declare(declared, i, types[i + 1], method.getGenericParameterTypes()[i + 1]);
+      declare(declared, i, types[i + 1], generics[i + 1]);
     }
     KernelName name = method.getAnnotation(KernelName.class);
     try {

@@ -77,6 +77,9 @@ record MatrixStorage(
     if (host == null || input.host == null || host.object() == input.host.object()) {
       return;
     }
+    if (!(host.object() instanceof Object[]) && !(input.host.object() instanceof Object[])) {
+      return;
+    }
     Set<Object> own = Collections.newSetFromMap(new IdentityHashMap<>());
     Collections.addAll(own, arrays());
     for (Object row : input.arrays()) {

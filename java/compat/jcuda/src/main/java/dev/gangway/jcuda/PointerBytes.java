@@ -18,6 +18,7 @@ public final class PointerBytes {
       MethodHandles.byteArrayViewVarHandle(int[].class, LITTLE_ENDIAN);
   private static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, LITTLE_ENDIAN);
+  private static final int MOST_IN_JAVA = 256;
 
   private PointerBytes() {}
 
@@ -36,14 +37,14 @@ public final class PointerBytes {
 
   /** Copies bytes into an array. A range beyond the pointer's own array or allocation throws. */
   public static void read(Pointer from, byte[] to, int at, int count) {
-    if (PointerAccess.byteOffset(from) != 0 || !readFirstElement(from, to, at, count)) {
+    if (PointerAccess.byteOffset(from) != 0 || !readFirstElements(from, to, at, count)) {
       access(false, from, to, at, count);
     }
   }
 
   /** The reverse, for a pointer that {@link #requireWritable} has passed. */
   public static void write(Pointer to, byte[] from, int at, int count) {
-    if (PointerAccess.byteOffset(to) != 0 || !writeFirstElement(to, from, at, count)) {
+    if (PointerAccess.byteOffset(to) != 0 || !writeFirstElements(to, from, at, count)) {
       access(true, to, from, at, count);
     }
   }
@@ -74,34 +75,47 @@ public final class PointerBytes {
     return buffer == null || buffer.isDirect() ? null : buffer.array();
   }
 
-  private static boolean writeFirstElement(Pointer to, byte[] from, int at, int count) {
+  /** Returns whether the bytes are so few whole elements that a native call would cost more. */
+  private static boolean areFew(int count, int size, int length) {
+    return count % size == 0 && count / size <= Math.min(length, MOST_IN_JAVA);
+  }
+
+  private static boolean writeFirstElements(Pointer to, byte[] from, int at, int count) {
     Object array = arrayOf(to);
     if (count == Integer.BYTES && array instanceof int[] ints) {
       ints[0] = (int) INT.get(from, at);
-    } else if (count == Float.BYTES && array instanceof float[] floats) {
-      floats[0] = Float.intBitsToFloat((int) INT.get(from, at));
-    } else if (count == Double.BYTES && array instanceof double[] reals) {
-      reals[0] = Double.longBitsToDouble((long) LONG.get(from, at));
+    } else if (array instanceof float[] floats && areFew(count, Float.BYTES, floats.length)) {
+      for (int i = 0; i < count / Float.BYTES; i++) {
+        floats[i] = Float.intBitsToFloat((int) INT.get(from, at + i * Float.BYTES));
+      }
+    } else if (array instanceof double[] reals && areFew(count, Double.BYTES, reals.length)) {
+      for (int i = 0; i < count / Double.BYTES; i++) {
+        reals[i] = Double.longBitsToDouble((long) LONG.get(from, at + i * Double.BYTES));
+      }
     } else {
       return false;
     }
     return true;
   }
 
-  /** Nearly all of a kernel's arguments are one of these, and need no native call. */
-  private static boolean readFirstElement(Pointer from, byte[] to, int at, int count) {
+  /** Nearly all arguments of kernels and routines are one of these, and need no native call. */
+  private static boolean readFirstElements(Pointer from, byte[] to, int at, int count) {
     NativePointerObject[] list = PointerAccess.list(from);
     Object array = arrayOf(from);
     if (count == Long.BYTES && list != null && list.length > 0) {
       LONG.set(to, at, PointerLists.addressOf(list[0]));
     } else if (count == Integer.BYTES && array instanceof int[] ints && ints.length > 0) {
       INT.set(to, at, ints[0]);
-    } else if (count == Float.BYTES && array instanceof float[] floats && floats.length > 0) {
-      INT.set(to, at, Float.floatToRawIntBits(floats[0]));
+    } else if (array instanceof float[] floats && areFew(count, Float.BYTES, floats.length)) {
+      for (int i = 0; i < count / Float.BYTES; i++) {
+        INT.set(to, at + i * Float.BYTES, Float.floatToRawIntBits(floats[i]));
+      }
     } else if (count == Long.BYTES && array instanceof long[] longs && longs.length > 0) {
       LONG.set(to, at, longs[0]);
-    } else if (count == Double.BYTES && array instanceof double[] reals && reals.length > 0) {
-      LONG.set(to, at, Double.doubleToRawLongBits(reals[0]));
+    } else if (array instanceof double[] reals && areFew(count, Double.BYTES, reals.length)) {
+      for (int i = 0; i < count / Double.BYTES; i++) {
+        LONG.set(to, at + i * Double.BYTES, Double.doubleToRawLongBits(reals[i]));
+      }
     } else {
       return false;
     }
