@@ -53,8 +53,8 @@ public final class Host {
 
   /** Returns direct buffers as rows, each from its start. The caller checks their sizes and use. */
   public static Host ofDirectRows(ByteBuffer[] rows) {
-    for (ByteBuffer row : rows) {
-      Arenas.requireOpen(row);
+    for (ByteBuffer row : Objects.requireNonNull(rows, "rows")) {
+      Arenas.requireOpen(Objects.requireNonNull(row, "a row"));
     }
     return new Host(rows, ElementType.BYTE, ROWS | DIRECT, 0, 0);
   }
