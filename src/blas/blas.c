@@ -56,6 +56,8 @@ static gw_status check_and_run(gw_call *call, gw_blas_job *job, const gw_blas_ar
   gw_blas_values values;
   bool has_work = false;
   GW_TRY(gw_blas_check(call, job, arguments, &values, &has_work));
+  if (gw_blas_number(job) == GW_SROTMG || gw_blas_number(job) == GW_DROTMG)
+    GW_TRY(gw_blas_check_rotmg(call, job));
   const gw_blas_routine *routine = job->routine; /* a vendor may choose another */
   GW_TRY(has_work ? vendor_of(call)->run(call, job) : do_nothing(call, job));
   if (job->has_device_scalars || !(routine->traits & GW_TRAIT_RESULTS)) return GW_OK;

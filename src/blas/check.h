@@ -24,10 +24,12 @@ gw_wide gw_blas_item_elements(gw_blas_kind kind, const gw_blas_operand *array);
 GW_MUST_CHECK gw_status gw_blas_place(gw_call *call, gw_span span, gw_wide bytes, size_t alignment,
                                       const char *name, uint64_t *out_address);
 
-/* These two read device memory, and so wait for the stream's earlier work. */
+/* These read device memory, and so wait for the stream's earlier work. */
 
 /* Checks the addresses in a batch's tables, and the pivots that it reads. */
 GW_MUST_CHECK gw_status gw_blas_check_tables(gw_call *call, gw_blas_job *job);
+/* Refuses the values with which rotmg would never end. */
+GW_MUST_CHECK gw_status gw_blas_check_rotmg(gw_call *call, const gw_blas_job *job);
 /* False also if that cannot be found out. */
 bool gw_blas_is_zero(gw_call *call, const gw_blas_job *job, const gw_blas_operand *scalar);
 

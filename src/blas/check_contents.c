@@ -3,6 +3,9 @@
 
 #include "blas/types.h"
 
+#include <float.h>
+#include <math.h>
+
 /* Pinned memory that several ranges are copied to, for the price of one wait. */
 static gw_status take_room(gw_call *call, uint64_t bytes, gw_block **out_room) {
   if (call->is_recorded)
@@ -21,19 +24,44 @@ static gw_status await_copies(gw_call *call, gw_status queued) {
   return waited == GW_OK ? queued : waited;
 }
 
-bool gw_blas_is_zero(gw_call *call, const gw_blas_job *job, const gw_blas_operand *scalar) {
+/* The real and the imaginary part. */
+static gw_status read_scalar(gw_call *call, const gw_blas_job *job, const gw_blas_operand *scalar,
+                             double out_parts[2]) {
   size_t size = gw_blas_element_size(scalar);
   gw_block *room = NULL;
-  bool is_zero =
-      !job->has_device_scalars ||
-      (take_room(call, size, &room) == GW_OK &&
-       await_copies(call, queue_copy(call, room->address, scalar->address, size)) == GW_OK);
+  gw_status status = GW_OK;
+  if (job->has_device_scalars) {
+    GW_TRY(take_room(call, size, &room));
+    status = await_copies(call, queue_copy(call, room->address, scalar->address, size));
+  }
   const void *parts = gw_pointer(room ? room->address : scalar->address);
   bool has_floats = gw_blas_real_type(job->type) == GW_BLAS_FLOAT;
-  for (size_t i = 0; is_zero && i < size / (has_floats ? sizeof(float) : sizeof(double)); i++)
-    is_zero = has_floats ? ((const float *)parts)[i] == 0 : ((const double *)parts)[i] == 0;
+  out_parts[0] = out_parts[1] = 0;
+  for (size_t i = 0; i < size / (has_floats ? sizeof(float) : sizeof(double)); i++)
+    out_parts[i] = has_floats ? ((const float *)parts)[i] : ((const double *)parts)[i];
   if (room) gw_pool_give_back(room, NULL);
-  return is_zero;
+  return status;
+}
+
+bool gw_blas_is_zero(gw_call *call, const gw_blas_job *job, const gw_blas_operand *scalar) {
+  double parts[2];
+  return read_scalar(call, job, scalar, parts) == GW_OK && parts[0] == 0 && parts[1] == 0;
+}
+
+/* rotmg divides d1 and d2 until they are small, which infinity never is. With a negative d2 it
+ * first divides them by as little as epsilon. */
+gw_status gw_blas_check_rotmg(gw_call *call, const gw_blas_job *job) {
+  if (call->is_recorded) return GW_OK; /* its scalars have no values yet */
+  double d1[2];
+  double d2[2];
+  GW_TRY(read_scalar(call, job, &job->d1, d1));
+  GW_TRY(read_scalar(call, job, &job->d2, d2));
+  bool is_float = job->type == GW_BLAS_FLOAT;
+  double most = is_float ? FLT_MAX : DBL_MAX;
+  if (*d2 < 0) most *= (is_float ? FLT_EPSILON : DBL_EPSILON) / 4;
+  if (fabs(*d1) > most || fabs(*d2) > most)
+    return GW_FAIL(GW_INVALID_ARGUMENT, "d1 is %g and d2 is %g, too large to be scaled", *d1, *d2);
+  return GW_OK;
 }
 
 static gw_status place_each(gw_call *call, const uint64_t *table, uint64_t count, gw_wide bytes,

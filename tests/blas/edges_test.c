@@ -221,6 +221,23 @@ static void lu_runs_on_a_thread_with_a_small_stack(void **state) {
   pthread_attr_destroy(&attributes);
 }
 
+static void a_rotation_that_would_never_be_scaled_is_refused(void **state) {
+  const fixture *on = *state;
+  gw_blas blas = {.stream = on->stream};
+  const float weights[][2] = {{INFINITY, 1}, {1, -INFINITY}, {3e38F, -2.999999e38F}};
+  for (size_t i = 0; i < GW_COUNT_OF(weights); i++) {
+    float all[9] = {weights[i][0], weights[i][1], 1, 1};
+    gw_span copy = upload_span(on, all, sizeof all);
+    assert_fails(gw_srotmg(&blas, gw_on_host(all, 4), gw_on_host(all + 1, 4),
+                           gw_on_host(all + 2, 4), gw_on_host(all + 3, 4), gw_on_host(all + 4, 20)),
+                 GW_INVALID_ARGUMENT, "too large");
+    assert_fails(gw_srotmg(&blas, gw_on_device(part_of(copy, 0, 4)),
+                           gw_on_device(part_of(copy, 4, 4)), gw_on_device(part_of(copy, 8, 4)),
+                           gw_on_device(part_of(copy, 12, 4)), gw_on_device(part_of(copy, 16, 20))),
+                 GW_INVALID_ARGUMENT, "too large");
+  }
+}
+
 static gw_blas_argument any_argument(const gw_blas_parameter *p, gw_span memory, uint64_t *seed) {
   static const int64_t WILD[] = {-1, 0, 3, 4, 1000, INT32_MAX, INT64_MAX, INT64_MIN, -(1LL << 32)};
   bool is_wild = next_random(seed) % 8 == 0;
@@ -359,6 +376,7 @@ int main(void) {
       DEVICE_TEST(a_singular_matrix_is_reported_by_its_item),
       DEVICE_TEST(lu_runs_on_a_thread_with_a_small_stack),
       DEVICE_TEST(zero_and_negative_steps_repeat_and_reverse),
+      DEVICE_TEST(a_rotation_that_would_never_be_scaled_is_refused),
       DEVICE_TEST(wild_arguments_never_reach_the_library),
   };
   const struct CMUnitTest on_host[] = {cmocka_unit_test(conversions_round_to_the_nearest_even),

@@ -391,9 +391,16 @@ public class JCudaDriver {
       CUcontext fromContext,
       long bytes,
       CUstream stream) {
-    requireNonNull(toContext, "the destination's context");
+    int status = requireOpen(requireNonNull(toContext, "the destination's context"));
     requireNonNull(fromContext, "the source's context");
-    return cuMemcpyDtoDAsync(to, from, bytes, stream);
+    status = status != 0 ? status : requireOpen(fromContext);
+    return status != 0 ? check(status) : cuMemcpyDtoDAsync(to, from, bytes, stream);
+  }
+
+  /** NULL stands for the current one. */
+  private static int requireOpen(CUcontext context) {
+    long current = driver();
+    return Native.contextDevice(handle(context) == 0 ? current : handle(context), new int[1]);
   }
 
   private static int copy(

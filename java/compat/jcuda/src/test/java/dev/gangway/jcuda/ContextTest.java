@@ -32,6 +32,7 @@ import static jcuda.driver.JCudaDriver.cuDevicePrimaryCtxRelease;
 import static jcuda.driver.JCudaDriver.cuDevicePrimaryCtxRetain;
 import static jcuda.driver.JCudaDriver.cuDeviceTotalMem;
 import static jcuda.driver.JCudaDriver.cuMemAlloc;
+import static jcuda.driver.JCudaDriver.cuMemcpyPeer;
 import static jcuda.driver.JCudaDriver.cuStreamCreate;
 import static jcuda.driver.JCudaDriver.cuStreamSynchronize;
 import static jcuda.runtime.JCuda.cudaDeviceCanAccessPeer;
@@ -70,6 +71,7 @@ import static jcuda.runtime.cudaFuncCache.cudaFuncCachePreferNone;
 import static jcuda.runtime.cudaLimit.cudaLimitStackSize;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.gangway.Device;
@@ -111,7 +113,7 @@ class ContextTest {
 
   @OnEveryCudaDevice
   void aContextOwnsWhatEitherApiMakesInIt(Device device) {
-    Pointer outside = upload(new byte[] {1});
+    CUdeviceptr outside = upload(new byte[] {1});
     long live = device.memory().liveBytes();
     CUcontext primary = current();
     CUcontext context = create();
@@ -129,6 +131,7 @@ class ContextTest {
     assertEquals(cudaErrorInvalidResourceHandle, cudaEventQuery(event));
     assertEquals(CUDA_ERROR_INVALID_CONTEXT, cuCtxDestroy(context));
     assertEquals(CUDA_ERROR_INVALID_CONTEXT, cuCtxSetCurrent(context));
+    assertNotEquals(0, cuMemcpyPeer(outside, context, outside, primary, 1));
     assertEquals(CUDA_ERROR_INVALID_CONTEXT, cuCtxDestroy(primary));
     assertArrayEquals(new byte[] {1}, download(outside, 1));
   }
