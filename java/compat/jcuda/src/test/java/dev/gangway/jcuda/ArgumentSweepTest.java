@@ -17,11 +17,13 @@ import static jcuda.runtime.JCuda.cudaEventRecord;
 import static jcuda.runtime.JCuda.cudaEventSynchronize;
 import static jcuda.runtime.JCuda.cudaFree;
 import static jcuda.runtime.JCuda.cudaFreeHost;
+import static jcuda.runtime.JCuda.cudaGetDeviceFlags;
 import static jcuda.runtime.JCuda.cudaGetLastError;
 import static jcuda.runtime.JCuda.cudaMallocHost;
 import static jcuda.runtime.JCuda.cudaMallocManaged;
 import static jcuda.runtime.JCuda.cudaMemcpy;
 import static jcuda.runtime.JCuda.cudaSetDevice;
+import static jcuda.runtime.JCuda.cudaSetDeviceFlags;
 import static jcuda.runtime.JCuda.cudaStreamCreate;
 import static jcuda.runtime.JCuda.cudaStreamDestroy;
 import static jcuda.runtime.cudaMemcpyKind.cudaMemcpyHostToDevice;
@@ -78,12 +80,15 @@ import org.junit.jupiter.api.io.TempDir;
 
 @AlsoOnDriverDouble
 final class ArgumentSweepTest extends JarSweep {
-  private static final int BYTES = 512;
+  /** Short of a GPU's alignment, so that no other allocation starts where a sample ends. */
+  private static final int BYTES = 496;
+
   private static final String SOURCE =
       "__device__ int table[4];\nextern \"C\" __global__ void touch(int n) {}\n";
 
   private Device device;
   private String ptx;
+  private CUdeviceptr origin;
 
   ArgumentSweepTest() {
     super(Pointer.class);
@@ -111,10 +116,16 @@ final class ArgumentSweepTest extends JarSweep {
     JCublas.cublasShutdown();
     JCublas2.cublasLoggerConfigure(0, 0, 0, null);
     throwStatuses(true);
+    origin = null;
+    fixture.restore(1, i -> deviceFlags(), (i, flags) -> cudaSetDeviceFlags(flags.intValue()));
     int ordinal = Devices.best();
     fixture.restore(
         3, i -> Programs.setting(ordinal, i), (i, v) -> Programs.setSetting(ordinal, i, v));
     fixture.gauge("leaks device memory", () -> device.memory().liveBytes());
+  }
+
+  private static int deviceFlags() {
+    return after(flags -> cudaGetDeviceFlags(flags), new int[1])[0];
   }
 
   @Override
@@ -192,6 +203,14 @@ final class ArgumentSweepTest extends JarSweep {
     return upload(Pointer.to(values), BYTES);
   }
 
+  /** These share one allocation, since a GPU takes long over each upload. */
+  private CUdeviceptr stray(long offset) {
+    if (origin == null) {
+      origin = numbers();
+    }
+    return origin.withByteOffset(offset);
+  }
+
   private CUdeviceptr allocated(ToIntFunction<CUdeviceptr> allocate, ToIntFunction<Pointer> free) {
     CUdeviceptr memory = after(allocate, new CUdeviceptr());
     freedLater(memory, free);
@@ -212,10 +231,10 @@ final class ArgumentSweepTest extends JarSweep {
         .valid("managed", () -> allocated(p -> cudaMallocManaged(p, BYTES, 1), p -> cudaFree(p)))
         .odd("NULL", CUdeviceptr::new)
         .odd("freed", () -> after(JCuda::cudaFree, Fixtures.allocate(1 << 20)))
-        .odd("misaligned", () -> numbers().withByteOffset(1))
-        .odd("at the end", () -> numbers().withByteOffset(BYTES))
-        .odd("before the start", () -> numbers().withByteOffset(-8))
-        .odd("2^63 bytes on", () -> numbers().withByteOffset(Long.MAX_VALUE));
+        .odd("misaligned", () -> stray(1))
+        .odd("at the end", () -> stray(BYTES))
+        .odd("before the start", () -> stray(-8))
+        .odd("2^63 bytes on", () -> stray(Long.MAX_VALUE));
     samples(Pointer.class)
         .valid("a Java array", () -> onHeap(BYTES))
         .odd("an empty array", () -> Pointer.to(new float[0]))
@@ -387,6 +406,10 @@ final class ArgumentSweepTest extends JarSweep {
     samples(char.class, ".*:(uplo|side)").valid('L');
     samples(float[].class, ".*:param").valid("float[5]", () -> new float[5]);
     samples(double[].class, ".*:param").valid("double[5]", () -> new double[5]);
+    samples(float[].class, ".*rotmg:d.")
+        .odd("infinite", () -> new float[] {Float.POSITIVE_INFINITY});
+    samples(double[].class, ".*rotmg:d.")
+        .odd("infinite", () -> new double[] {Double.POSITIVE_INFINITY});
     samples(cuComplex.class).valid("1 + 2i", () -> cuComplex.cuCmplx(1, 2));
     samples(cuDoubleComplex.class).valid("1 + 2i", () -> cuDoubleComplex.cuCmplx(1, 2));
   }

@@ -7,8 +7,6 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;
 import java.net.URISyntaxException;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,6 +15,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 
 /** A public constructor or method. Its slots are its receiver, if any, and then its parameters. */
 record Member(Executable executable, String name, List<Slot> slots) {
@@ -40,18 +40,22 @@ record Member(Executable executable, String name, List<Slot> slots) {
   }
 
   private static List<String> classNames(Path jarOrFolder) throws IOException {
-    try (FileSystem jar =
-        Files.isDirectory(jarOrFolder) ? null : FileSystems.newFileSystem(jarOrFolder)) {
-      Path root = jar == null ? jarOrFolder : jar.getPath("/");
-      try (Stream<Path> files = Files.walk(root)) {
-        return files
-            .map(file -> root.relativize(file).toString())
-            .filter(file -> file.endsWith(".class") && !file.endsWith("-info.class"))
-            .map(file -> file.replace(".class", "").replace('/', '.'))
-            .filter(Member::suitsThisRelease)
-            .map(name -> name.replaceFirst("^META-INF\\.versions\\.\\d+\\.", ""))
-            .toList();
+    return fileNames(jarOrFolder).stream()
+        .filter(file -> file.endsWith(".class") && !file.endsWith("-info.class"))
+        .map(file -> file.replace(".class", "").replace('/', '.'))
+        .filter(Member::suitsThisRelease)
+        .map(name -> name.replaceFirst("^META-INF\\.versions\\.\\d+\\.", ""))
+        .toList();
+  }
+
+  private static List<String> fileNames(Path jarOrFolder) throws IOException {
+    if (Files.isDirectory(jarOrFolder)) {
+      try (Stream<Path> files = Files.walk(jarOrFolder)) {
+        return files.map(file -> jarOrFolder.relativize(file).toString()).toList();
       }
+    }
+    try (ZipFile jar = new ZipFile(jarOrFolder.toFile())) {
+      return jar.stream().map(ZipEntry::getName).toList();
     }
   }
 

@@ -191,17 +191,20 @@ final class Sweeper {
     for (Call call : refused) {
       fixture.valuesOf(call);
     }
-    List<String> harm = new ArrayList<>();
-    harm.addAll(
+    List<Call> refusedAgain = new ArrayList<>();
+    List<String> harm =
         fixture.harmDoneBy(
             () -> {
               for (Call call : refused) {
-                if (outcomeOf(call) == null) {
-                  harm.add("is refused only at times");
+                if (outcomeOf(call) != null) {
+                  refusedAgain.add(call);
                 }
               }
               return null;
-            }));
+            });
+    if (refusedAgain.size() < refused.size()) { // a stale or stray address may have a new owner
+      return harmOf(refusedAgain, valid);
+    }
     if (!jar.alwaysRefuses(valid.toString()) && outcomeOf(valid) != null) {
       harm.add("makes the next valid call fail");
     }
