@@ -209,6 +209,7 @@ typedef struct request {
 
 static gw_status copy(gw_dpu_range range, const void *context) {
   const request *asked = context;
+  GW_TRY(gw_dpu_check_flags(asked->flags));
   plan self = plan_of(range, asked->transfer);
   GW_TRY(check_before_queueing(&self));
   const gw_endpoint *host = self.transfer.host;

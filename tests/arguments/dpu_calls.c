@@ -99,11 +99,11 @@ static bool never(void *context) {
   S(gw_dpu_load_executable, dpus(DPUS), REQUIRED(executable()->data), HOST_BYTES(executable()->size)) \
   S(gw_dpu_find_symbol, dpus(DPUS), text("words"), OUT(gw_dpu_symbol)) \
   S(gw_dpu_visit_symbols, dpus(DPUS), REQUIRED(visit), NULL) \
-  S(gw_dpu_copy, dpus(DPUS), transfer(endpoint((size_t)DPUS * ROW_BYTES)), 0) \
+  S(gw_dpu_copy, dpus(DPUS), transfer(endpoint((size_t)DPUS * ROW_BYTES)), FLAGS(0)) \
   S(gw_dpu_check_copy, dpus(DPUS), transfer(NULL)) \
-  S(gw_dpu_broadcast, dpus(DPUS), text("words"), SIZE(0), ROWS, SIZE(ROW_BYTES), GW_DPU_ASYNC) \
-  S(gw_dpu_scatter, dpus(DPUS), text("words"), SIZE(0), ROWS, SIZE(ROW_BYTES), 0) \
-  S(gw_dpu_gather, dpus(DPUS), text("words"), SIZE(0), ROWS, SIZE(ROW_BYTES), 0) \
+  S(gw_dpu_broadcast, dpus(DPUS), text("words"), SIZE(0), ROWS, SIZE(ROW_BYTES), FLAGS(GW_DPU_ASYNC)) \
+  S(gw_dpu_scatter, dpus(DPUS), text("words"), SIZE(0), ROWS, SIZE(ROW_BYTES), FLAGS(0)) \
+  S(gw_dpu_gather, dpus(DPUS), text("words"), SIZE(0), ROWS, SIZE(ROW_BYTES), FLAGS(0)) \
   S(gw_dpu_exec, dpus(DPUS), FLAGS(0)) \
   S(gw_dpu_sync, dpus(DPUS)) \
   S(gw_dpu_reset, dpus(DPUS)) \

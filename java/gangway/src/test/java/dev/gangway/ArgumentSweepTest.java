@@ -68,8 +68,6 @@ final class ArgumentSweepTest extends JarSweep {
     promises(IOException.class);
     promises(ReadOnlyBufferException.class);
     leaveOut("Cleanup.giveTime.millis=\\d{3}"); // sleeps as long as it is told
-    leaveOut(
-        "Arguments.(new|forOneLaunch|set).*(count=(-|\\d{10})|=null)"); // only Gangway calls these
     leaveOut("ElementType.newArray.*length=\\d{10}"); // takes as much of the heap
     mayFailHalfway(
         ".*a missing file.*position=\\d{15}"); // a write creates it, then may find no room

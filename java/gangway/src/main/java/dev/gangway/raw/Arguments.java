@@ -25,8 +25,11 @@ public final class Arguments {
 
   /** Each starts as a struct of no bytes. */
   public Arguments(int count) {
+    if (count < 0 || count > LARGEST_STRUCT) {
+      throw new IllegalArgumentException("no kernel has " + count + " parameters");
+    }
     this.count = count;
-    this.length = Math.multiplyExact(count, WORDS_EACH);
+    this.length = count * WORDS_EACH;
     this.words = new long[length];
   }
 
@@ -82,7 +85,7 @@ public final class Arguments {
    * @param widens whether an integer may be extended with zeros for a wider parameter
    */
   public void setValue(int index, ElementType type, Object boxed, boolean widens) {
-    long code = code(Objects.requireNonNull(type)) | (widens ? WIDENED : 0);
+    long code = code(Objects.requireNonNull(type, "the type")) | (widens ? WIDENED : 0);
     set(index, code, bits(boxed), 0, 0);
   }
 
@@ -93,7 +96,7 @@ public final class Arguments {
 
   /** Sets a struct by value, whose members are the elements of an array of primitives. */
   public void setStruct(int index, Object members) {
-    ElementType type = ElementType.ofArray(members.getClass());
+    ElementType type = ElementType.of(members);
     long bytes = type.bytes(Array.getLength(members));
     int start = length;
     if (bytes <= LARGEST_STRUCT) { // a larger one fits no parameter, so is never read
