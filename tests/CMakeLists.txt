@@ -143,6 +143,7 @@ gangway_test_on_both(runtime/recording)
 gangway_test(runtime/self_checks)
 set_property(TEST runtime_self_checks_test APPEND PROPERTY ENVIRONMENT
              KERNELS=${CMAKE_CURRENT_SOURCE_DIR}/cpu/kernels)
+gangway_test(runtime/settings)
 gangway_test_on_both(runtime/stream)
 gangway_test_on_both(runtime/threads)
 gangway_test_on_both(runtime/transfer)

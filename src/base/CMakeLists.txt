@@ -13,6 +13,7 @@ target_sources(gangway_objects PRIVATE
   library.c
   loops.c
   machine.c
+  settings.c
   sha256.c
   signature.c
   sources.c

@@ -3,6 +3,7 @@
 #include "base/cache.h"
 
 #include "base/numbers.h"
+#include "base/settings.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -141,9 +142,7 @@ static void drop_oldest(int folder, struct dirent *const *names, size_t count) {
                              gw_round_up((uint64_t)info.st_size, 4 * GW_KIB)};
   }
   qsort(files, count, sizeof *files, newest_first);
-  const char *setting = getenv("GANGWAY_CACHE_MIB");
-  long chosen = setting ? strtol(setting, NULL, 10) : 0;
-  uint64_t limit_mib = chosen > 0 ? (uint64_t)chosen : DEFAULT_LIMIT_MIB;
+  uint64_t limit_mib = gw_setting_number("GANGWAY_CACHE_MIB", DEFAULT_LIMIT_MIB);
   uint64_t total = 0;
   for (size_t i = 0; i < count; i++) {
     total += files[i].bytes;

@@ -1,6 +1,7 @@
 #include "base/machine.h"
 
 #include "base/numbers.h"
+#include "base/settings.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -109,11 +110,9 @@ static gw_cgroup_limits outside_cgroups(void) {
   cpu_set_t mask;
   long cores = sched_getaffinity(getpid(), sizeof mask, &mask) == 0 ? CPU_COUNT(&mask)
                                                                     : sysconf(_SC_NPROCESSORS_ONLN);
-  const char *setting = getenv("GANGWAY_THREADS");
-  long wanted = setting ? strtol(setting, NULL, 10) : 0;
-  if (wanted > 0 && wanted < cores) cores = wanted;
-  return (gw_cgroup_limits){gw_max((uint64_t)cores, 1),
-                            (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE)};
+  return (gw_cgroup_limits){
+      gw_clamp((uint64_t)cores, 1, gw_setting_number("GANGWAY_THREADS", INT_MAX)),
+      (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE)};
 }
 
 static gw_status measure(void) {

@@ -1,5 +1,6 @@
 #include "file/gpudirect.h"
 
+#include "base/settings.h"
 #include "file/pages.h"
 #include "runtime/transfer.h"
 
@@ -83,9 +84,8 @@ bool gw_gpudirect_suits(const gw_file_job *job) {
   if (!job->is_gpu_memory || job->options.swap_width > 1 || !job->file->is_regular ||
       job->span.bytes < GW_DISK_BLOCK || job->file->has_lost_gpudirect)
     return false;
-  const char *setting = getenv("GANGWAY_GPUDIRECT");
-  if (setting && strcmp(setting, "on") == 0) return true;
-  if (setting && strcmp(setting, "off") == 0) return false;
+  if (gw_setting_is("GANGWAY_GPUDIRECT", "on")) return true;
+  if (gw_setting_is("GANGWAY_GPUDIRECT", "off")) return false;
   return job->span.bytes >= WORTH_REGISTERING &&
          access("/proc/driver/nvidia-fs/version", F_OK) == 0 &&
          (job->direction == GW_DOWNLOAD ||

@@ -1,6 +1,7 @@
 #include "runtime/discovery.h"
 
 #include "base/machine.h"
+#include "base/settings.h"
 #include "cuda/presence.h"
 
 #include <stdio.h>
@@ -31,6 +32,7 @@ static device_name preference;
 static gw_status create_devices(family *self) {
   int count = 0;
   GW_TRY(gw_failure_raise(&self->absence));
+  GW_TRY(gw_settings_check());
   GW_TRY(gw_machine_measure());
   gw_status status = self->backend->count(&count);
   GW_TRY(status == GW_UNAVAILABLE ? gw_failure_keep(&self->absence, status) : status);
@@ -151,6 +153,7 @@ gw_status gw_device_best(gw_device **out_device) {
   }
   gw_status status = find(&gpus);
   if (status == GW_OK) return gw_gpu_device(0, out_device);
+  if (status == GW_INVALID_ARGUMENT) return status; /* a setting */
   if (!gw_gpu_is_present("")) return status == GW_UNAVAILABLE ? gw_cpu_device(out_device) : status;
   return GW_FAIL_CODE(GW_UNAVAILABLE, gw_error_code(),
                       "this machine has an NVIDIA GPU, but %s To run on the CPU instead, set "
