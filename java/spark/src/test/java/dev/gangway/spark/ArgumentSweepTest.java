@@ -46,10 +46,10 @@ final class ArgumentSweepTest extends JarSweep {
         folder);
   }
 
-  /** The JVM warns of an incubating module, which Spark does without. */
+  /** The JVM warns of an incubating module and of a package that is gone. Spark needs neither. */
   private static String[] quietModuleOptions() {
     return Stream.of(JavaModuleOptions.defaultModuleOptionArray())
-        .filter(option -> !option.contains("incubator"))
+        .filter(option -> !option.matches(".*(incubator|sun.security.action).*"))
         .toArray(String[]::new);
   }
 
