@@ -1,5 +1,6 @@
 package dev.gangway.raw;
 
+import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -14,9 +15,12 @@ public final class Arguments {
   private static final int LARGEST_STRUCT = 32_764;
   private static final byte[] CODES = {1, 2, 3, 3, 4, 5, 6, 7};
 
-  /** Fresh memory for each launch would cost more than all of its checks. */
-  private static final ThreadLocal<Arguments> SPARE =
-      ThreadLocal.withInitial(() -> new Arguments(0));
+  /**
+   * Fresh memory for each launch would cost more than all of its checks. A strong reference would
+   * keep this class's loader for as long as the thread lives.
+   */
+  private static final ThreadLocal<WeakReference<Arguments>> SPARE =
+      ThreadLocal.withInitial(() -> new WeakReference<>(null));
 
   int count;
   long[] words;
@@ -35,7 +39,11 @@ public final class Arguments {
 
   /** Returns ones that must all be set, and that last only until this thread calls this again. */
   public static Arguments forOneLaunch(int count) {
-    Arguments spare = SPARE.get();
+    Arguments spare = SPARE.get().get();
+    if (spare == null) {
+      spare = new Arguments(count);
+      SPARE.set(new WeakReference<>(spare));
+    }
     if (count < 0 || count > spare.words.length / WORDS_EACH) {
       spare.words = new Arguments(count).words;
     }
