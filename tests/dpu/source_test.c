@@ -33,6 +33,27 @@ static void memory_behaves_as_on_a_dpu(void **state) {
   assert_ok(gw_dpu_free(set));
 }
 
+static void casts_mean_what_they_do_in_c(void **state) {
+  gw_dpu_set set = allocate(1);
+  assert_ok(load_file(set, programs, "casts.c", NULL));
+  assert_ok(gw_dpu_exec(set, 0));
+  assert_ok(gw_dpu_free(set));
+}
+
+static void recursion_is_watched_under_any_name(void **state) {
+  static const char *const SOURCES[] = {
+      "int __deep(int n) { return n ? __deep(n + 1) + __deep(n + 2) : 0; }\n"
+      "int main() { volatile int n = 1; return __deep(n); }\n",
+      "int (*next_t)(int); int deep(int n) { return n ? (*next_t)(n + 1) + 1 : 0; }\n"
+      "int main() { next_t = deep; return deep(1); }\n"};
+  gw_dpu_set set = allocate(1);
+  for (size_t i = 0; i < GW_COUNT_OF(SOURCES); i++) {
+    assert_ok(load_source(set, *state, SOURCES[i]));
+    assert_fails(gw_dpu_exec(set, 0), GW_DEVICE_ERROR, "the stack overflows");
+  }
+  assert_ok(gw_dpu_free(set));
+}
+
 static void tasklets_wait_for_each_other(void **state) {
   gw_dpu_set set = allocate(3);
   assert_ok(load_file(set, programs, "meetings.c", NULL));
@@ -195,6 +216,8 @@ int main(void) {
   programs = getenv("PROGRAMS");
   const struct CMUnitTest tests[] = {
       CACHE_TEST(memory_behaves_as_on_a_dpu),
+      CACHE_TEST(casts_mean_what_they_do_in_c),
+      CACHE_TEST(recursion_is_watched_under_any_name),
       CACHE_TEST(tasklets_wait_for_each_other),
       CACHE_TEST(a_fault_names_its_dpu_and_tasklet_and_spares_the_others),
       CACHE_TEST(each_dpu_keeps_its_own_globals_and_heap),
