@@ -24,6 +24,8 @@
 /* But not its start, which the link is waiting for. */
 #define URGENT_BYTES (512 * GW_KIB)
 #define SHORTEST_STREAMED_ROW (4 * GW_KIB)
+/* A piece takes a twentieth of this, and another thread's turn on the core at least as long. */
+#define HELD_UP_NANOS 700000
 
 typedef struct pipeline {
   gw_call *call;
@@ -115,16 +117,31 @@ static bool move_next_piece(pipeline *self) {
   return true;
 }
 
+/* A worker that loses its core while it holds a piece stops the whole ring. So one that finds that
+ * it shares its core leaves, while enough others remain to fill the link. */
+static bool gives_way(pipeline *self, int64_t *last_seen) {
+  int64_t now = gw_now_nanos();
+  bool was_held_up = now - *last_seen > HELD_UP_NANOS;
+  *last_seen = now;
+  if (!was_held_up || !self->pinned.memory) return false; /* an endpoint may be slow by itself */
+  unsigned helpers = self->helpers;
+  return helpers > HELPERS_TO_DEMOTE &&
+         atomic_compare_exchange_strong(&self->helpers, &helpers, helpers - 1);
+}
+
 static void help(void *context) {
   pipeline *self = context;
   gw_backoff backoff = {0};
+  int64_t last_seen = gw_now_nanos();
   self->helpers++;
   while (self->claimed < self->pieces && !gw_failure_happened(&self->failure)) {
     if (move_next_piece(self)) {
       backoff = (gw_backoff){0};
-    } else {
+    } else if (!gw_backoff_spin(&backoff)) {
       gw_backoff_pause(&backoff);
+      last_seen = gw_now_nanos(); /* it chose to sleep */
     }
+    if (gives_way(self, &last_seen)) return;
   }
 }
 
