@@ -172,10 +172,10 @@ void gw_pinned_rows_move(const gw_pinned_rows *pinned, gw_direction direction, u
                streams);
 }
 
-/* What is worth a second thread is worth many, since each reads from another core's cache. */
+/* A middling copy is worth many threads, since each reads slowly from another core's cache. */
 static uint64_t parallel_piece(uint64_t bytes) {
-  return bytes > PARALLEL_PIECE && bytes < 16 * PARALLEL_PIECE ? SMALL_PARALLEL_PIECE
-                                                               : PARALLEL_PIECE;
+  return bytes > 2 * PARALLEL_PIECE && bytes < 16 * PARALLEL_PIECE ? SMALL_PARALLEL_PIECE
+                                                                   : PARALLEL_PIECE;
 }
 
 static uint64_t piece_of_move(const gw_endpoint *endpoint) {
