@@ -80,6 +80,15 @@ __global__ void check_maths_without_waiting() {
   assert(abs(-2.5 * x) == 2.5 && __saturatef(one + 1) == 1 && fabsf(__expf(one) - M_E) < 1e-6);
 }
 
+template <class T> __device__ bool orders_zeros(T plus, T minus) {
+  return signbit(fmin(minus, plus)) && signbit(min(plus, minus)) && !signbit(fmin(plus, plus)) &&
+         !signbit(fmax(plus, minus)) && !signbit(max(minus, plus)) && signbit(fmax(minus, minus));
+}
+
+__global__ void check_zeros_without_waiting() {
+  assert(orders_zeros(0.0f * one, -0.0f * one) && orders_zeros(0.0 * one, -0.0 * one));
+}
+
 __global__ void check_rounding_without_waiting() {
   float x = one, tiny = FLT_EPSILON / 4;
   assert(__fadd_ru(x, tiny) == 1 + FLT_EPSILON && __fadd_rn(x, tiny) == 1);

@@ -31,6 +31,8 @@ __global__ void check_arithmetic() {
   half2 pair = __hfma2(__floats2half2_rn(1, 2), __half2half2(three), __float2half2_rn(0.5f));
   assert(__low2float(pair) == 3.5f && __high2float(pair * pair) == 42.25f);
   assert(half(2048) + half(1) == half(2048) && -three < hsqrt(three) && __half2int_rz(three) == 3);
+  half plus = 0.0f * threadIdx.x, minus = -0.0f * threadIdx.x;
+  assert(signbit(float(__hmin(minus, plus))) && !signbit(float(__hmax(plus, minus))));
   if (threadIdx.x == 0) total = 0;
   __syncthreads();
   atomicAdd(&total, __shfl_sync(0xffffffff, half(float(threadIdx.x % 32)), 2));

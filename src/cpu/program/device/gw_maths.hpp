@@ -61,9 +61,15 @@ GW_LIBM2(copysign) GW_LIBM2(nextafter)
   float y0f(float) noexcept, y1f(float) noexcept, ynf(int, float) noexcept;
 }
 
-// Spelled out, since the C library's are calls that stop a loop from using vectors.
-GW_MATH2(fmin, x < y || y != y ? x : y, x < y || y != y ? x : y)
-GW_MATH2(fmax, x > y || y != y ? x : y, x > y || y != y ? x : y)
+// Spelled out, since the C library's are calls that stop a loop from using vectors. Equal numbers
+// differ at most in a zero's sign, and a GPU puts -0 below +0.
+#define GW_EXTREME(T, Bits, beats, join)                                                           \
+  x == y ? __builtin_bit_cast(T, __builtin_bit_cast(Bits, x) join __builtin_bit_cast(Bits, y))     \
+  : x beats y || y != y ? x                                                                        \
+                        : y
+GW_MATH2(fmin, GW_EXTREME(float, int, <, |), GW_EXTREME(double, long, <, |))
+GW_MATH2(fmax, GW_EXTREME(float, int, >, &), GW_EXTREME(double, long, >, &))
+#undef GW_EXTREME
 GW_MATH2(rhypot, 1 / hypot(x, y), 1 / hypot(x, y))
 GW_MATH1(rsqrt, 1 / sqrt(x), 1 / sqrt(x))
 GW_VIA_DOUBLE(lgamma, ({
