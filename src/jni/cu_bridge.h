@@ -19,4 +19,7 @@ jint gw_jni_cu_longs(JNIEnv *env, gw_status status, jlongArray out, const uint64
 jint gw_jni_cu_bytes(JNIEnv *env, gw_status status, jobjectArray out, const void *bytes,
                      size_t count);
 
+/* The code of a wait or a query. The first to succeed after a callback was lost reports that. */
+jint gw_jni_cu_waited(gw_status status);
+
 #endif

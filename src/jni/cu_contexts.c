@@ -109,7 +109,7 @@ static jint context_flags(JNIEnv *env, jclass class, jlong current, jintArray ou
 static jint synchronize(JNIEnv *env, jclass class, jlong current) {
   gw_cu_context context;
   gw_status status = gw_cu_enter((uint64_t)current, &context);
-  return gw_cu_result(status == GW_OK ? gw_device_wait(context.device) : status);
+  return gw_jni_cu_waited(status == GW_OK ? gw_device_wait(context.device) : status);
 }
 
 static jint get_limit(JNIEnv *env, jclass class, jlong current, jint limit, jlongArray out) {

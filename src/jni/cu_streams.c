@@ -1,8 +1,20 @@
 /* The natives of dev.gangway.jcuda.Native for streams, events and callbacks. */
+#include "base/wait.h"
 #include "compat/event.h"
 #include "compat/stream.h"
 #include "jni/callback.h"
 #include "jni/cu_bridge.h"
+
+#define LONGEST_ATTACH_NANOS INT64_C(1000000000)
+
+static atomic_bool has_lost_callback;
+
+jint gw_jni_cu_waited(gw_status status) {
+  if (status == GW_OK && has_lost_callback && atomic_exchange(&has_lost_callback, false))
+    status = GW_FAIL(GW_OUT_OF_MEMORY, "a stream's callback did not run, since the JVM had no room "
+                                       "for the driver's thread");
+  return gw_cu_result(status);
+}
 
 static gw_event event_of(jlong id) {
   return (gw_event){(uint64_t)id};
@@ -20,11 +32,11 @@ static jint destroy_stream(JNIEnv *env, jclass class, jlong current, jlong strea
 }
 
 static jint await_stream(JNIEnv *env, jclass class, jlong current, jlong stream) {
-  return gw_cu_result(gw_cu_stream_wait((uint64_t)current, (uint64_t)stream));
+  return gw_jni_cu_waited(gw_cu_stream_wait((uint64_t)current, (uint64_t)stream));
 }
 
 static jint query_stream(JNIEnv *env, jclass class, jlong current, jlong stream) {
-  return gw_cu_result(gw_cu_stream_query((uint64_t)current, (uint64_t)stream));
+  return gw_jni_cu_waited(gw_cu_stream_query((uint64_t)current, (uint64_t)stream));
 }
 
 static jint follow(JNIEnv *env, jclass class, jlong current, jlong stream, jlong event) {
@@ -47,11 +59,11 @@ static jint record_event(JNIEnv *env, jclass class, jlong current, jlong event, 
 }
 
 static jint await_event(JNIEnv *env, jclass class, jlong event) {
-  return gw_cu_result(gw_cu_event_wait(event_of(event)));
+  return gw_jni_cu_waited(gw_cu_event_wait(event_of(event)));
 }
 
 static jint query_event(JNIEnv *env, jclass class, jlong event) {
-  return gw_cu_result(gw_cu_event_query(event_of(event)));
+  return gw_jni_cu_waited(gw_cu_event_query(event_of(event)));
 }
 
 static jint elapsed_nanos(JNIEnv *env, jclass class, jlong start, jlong end, jlongArray out) {
@@ -65,12 +77,23 @@ typedef struct stream_callback {
   gw_cu_callback queued;
 } stream_callback;
 
+/* A shortage may pass, but the same refusal comes for good from a JVM that has shut down. */
+static JNIEnv *attach_patiently(void) {
+  int64_t deadline = gw_now_nanos() + LONGEST_ATTACH_NANOS;
+  for (gw_backoff backoff = {0};; gw_backoff_pause(&backoff)) {
+    JNIEnv *env = gw_jni_attach("gangway-callbacks");
+    if (env || has_lost_callback || gw_now_nanos() > deadline) return env;
+  }
+}
+
 static void run_in_java(gw_cu_callback *callback, int result) {
   gw_java_callback *consumer = &GW_CONTAINER(callback, stream_callback, queued)->consumer;
-  JNIEnv *env = gw_jni_attach("gangway-callbacks"); /* there is none once the JVM has shut down */
+  JNIEnv *env = attach_patiently();
   if (env) {
     (*env)->CallVoidMethod(env, consumer->object, consumer->method, result);
     if ((*env)->ExceptionCheck(env)) (*env)->ExceptionDescribe(env);
+  } else {
+    has_lost_callback = true;
   }
   gw_java_callback_close(consumer);
 }

@@ -15,7 +15,7 @@ static struct JNINativeInterface_ real;
 static struct JNIInvokeInterface_ real_vm;
 static uintptr_t code_start, code_bytes;
 static atomic_bool is_armed, lasts;
-static atomic_int calls_left, global_references;
+static atomic_int calls_left, global_references, refusals_left;
 
 static bool is_gangway(const void *caller) {
   return (uintptr_t)caller - code_start < code_bytes;
@@ -79,7 +79,15 @@ static void *hold_array(JNIEnv *env, jarray array, jboolean *out_is_copy) {
   return FAILS ? NULL : real.GetPrimitiveArrayCritical(env, array, out_is_copy);
 }
 
+static jint find_env(JavaVM *vm, void **out_env, jint version) {
+  return FROM_GANGWAY && refusals_left > 0 ? JNI_EDETACHED : real_vm.GetEnv(vm, out_env, version);
+}
+
 static jint attach(JavaVM *vm, void **out_env, void *arguments) {
+  if (FROM_GANGWAY && refusals_left > 0) {
+    refusals_left--;
+    return JNI_ENOMEM;
+  }
   return FAILS ? JNI_ENOMEM : real_vm.AttachCurrentThreadAsDaemon(vm, out_env, arguments);
 }
 
@@ -111,6 +119,7 @@ NATIVE(jboolean, install, (JNIEnv * env, jclass class)) {
     return false;
   faulty_vm = real_vm = **vm;
   faulty_vm.AttachCurrentThreadAsDaemon = attach;
+  faulty_vm.GetEnv = find_env;
   *vm = &faulty_vm;
   real = *table;
   table->NewByteArray = new_bytes;
@@ -129,6 +138,10 @@ NATIVE(void, failAfter, (JNIEnv * env, jclass class, jint calls, jboolean for_go
   calls_left = calls;
   lasts = for_good;
   is_armed = true;
+}
+
+NATIVE(void, refuseToAttach, (JNIEnv * env, jclass class, jint times)) {
+  refusals_left = times;
 }
 
 NATIVE(jboolean, stop, (JNIEnv * env, jclass class)) {

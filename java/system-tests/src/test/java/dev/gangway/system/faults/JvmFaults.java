@@ -4,7 +4,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
+import jcuda.runtime.JCuda;
+import jcuda.runtime.cudaError;
 
 /** Fails each JNI call and allocation of each use in turn, through tests/jvm_faults. */
 final class JvmFaults {
@@ -35,6 +38,22 @@ final class JvmFaults {
       usual.assertRestoredAfter(use);
       assertEquals(references, globalReferences(), use.name());
     }
+    aCallbackRunsOrIsReported();
+  }
+
+  private static void aCallbackRunsOrIsReported() {
+    JCuda.setExceptionsEnabled(false);
+    AtomicInteger calls = new AtomicInteger();
+    refuseToAttach(3);
+    JCuda.cudaLaunchHostFunc(null, unused -> calls.incrementAndGet(), null);
+    assertEquals(cudaError.cudaSuccess, JCuda.cudaStreamSynchronize(null));
+    assertEquals(1, calls.get());
+    refuseToAttach(Integer.MAX_VALUE);
+    JCuda.cudaLaunchHostFunc(null, unused -> calls.incrementAndGet(), null);
+    refuseToAttach(0);
+    assertEquals(cudaError.cudaErrorMemoryAllocation, JCuda.cudaStreamSynchronize(null));
+    assertEquals(cudaError.cudaSuccess, JCuda.cudaDeviceSynchronize());
+    assertEquals(1, calls.get());
   }
 
   /** Returns whether the fault was reached. */
@@ -55,6 +74,9 @@ final class JvmFaults {
 
   /** A single failure in the compile cache would only make a slow compiler run. */
   private static native void failAfter(int calls, boolean forGood);
+
+  /** Until then, every thread seems to be one that the JVM does not know. */
+  private static native void refuseToAttach(int times);
 
   private static native boolean stop();
 
