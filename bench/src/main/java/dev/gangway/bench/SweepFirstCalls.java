@@ -9,9 +9,14 @@ import edu.rit.gpu.Gpu;
 import edu.rit.gpu.GpuFloatArray;
 import java.util.List;
 import java.util.stream.Stream;
+import jcuda.Pointer;
+import jcuda.driver.CUdeviceptr;
+import jcuda.driver.JCudaDriver;
 import jcuda.jcublas.JCublas;
 import jcuda.jcublas.JCublas2;
 import jcuda.jcublas.cublasHandle;
+import jcuda.nvrtc.JNvrtc;
+import jcuda.runtime.JCuda;
 
 /**
  * A process's first kernel and first product, from a started device to the result. Each way has a
@@ -105,7 +110,10 @@ final class SweepFirstCalls {
                   .addFloats(grid, N, arrays.get(0), arrays.get(1));
       case JCUDA ->
           () -> {
-            ComputeRig.startJCuda();
+            JCuda.setExceptionsEnabled(true); // not startJCuda, which also loads JCublas
+            JCudaDriver.setExceptionsEnabled(true);
+            JNvrtc.setExceptionsEnabled(true);
+            JCuda.cudaSetDevice(0);
             SweepLaunches.jcudaLaunch(SweepLaunches.moduleOf(source), "addFloats", grid, arguments)
                 .run();
           };
@@ -120,14 +128,17 @@ final class SweepFirstCalls {
     };
   }
 
+  /** The drop-ins are called directly, since finding a method by reflection takes longer. */
   private static Work product(Way way, ComputeRig rig, List<DeviceArray<float[]>> arrays) {
     BlasCase call =
         new BlasCase(GEMM, 's', N, 1, 1, arrays.stream().map(DeviceArray::address).toList());
-    cublasHandle handle = new cublasHandle();
+    int ld = call.leadingDimension();
+    List<CUdeviceptr> pointers = call.arrays().stream().map(ComputeRig::pointerTo).toList();
+    Pointer a = pointers.get(0);
+    Pointer b = pointers.get(1);
+    Pointer c = pointers.get(2);
     List<Matrix<float[]>> views =
-        arrays.stream()
-            .map(array -> Matrix.columnMajor(array, N, N, call.leadingDimension()))
-            .toList();
+        arrays.stream().map(array -> Matrix.columnMajor(array, N, N, ld)).toList();
     return switch (way) {
       case STOCK ->
           () -> {
@@ -137,15 +148,18 @@ final class SweepFirstCalls {
       case TYPED -> () -> rig.device.blas().gemm(views.get(0), views.get(1), views.get(2));
       case JCUDA ->
           () -> {
+            cublasHandle handle = new cublasHandle();
+            Pointer one = Pointer.to(new float[] {1});
+            Pointer zero = Pointer.to(new float[] {0});
             JCublas2.setExceptionsEnabled(true);
             JCublas2.cublasCreate(handle);
-            call.inJCublas2(rig, handle).run();
+            JCublas2.cublasSgemm(handle, 0, 0, N, N, N, one, a, ld, b, ld, zero, c, ld);
           };
       case LEGACY ->
           () -> {
             JCublas.setExceptionsEnabled(true);
             JCublas.cublasInit();
-            call.inJCublas(rig).run();
+            JCublas.cublasSgemm('N', 'N', N, N, N, 1, a, ld, b, ld, 0, c, ld);
           };
     };
   }
