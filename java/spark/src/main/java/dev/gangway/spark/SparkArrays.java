@@ -1,7 +1,6 @@
 package dev.gangway.spark;
 
 import dev.gangway.DeviceArray;
-import dev.gangway.Scope;
 import dev.gangway.raw.ElementType;
 import java.io.Serializable;
 import java.lang.reflect.Array;
@@ -24,7 +23,7 @@ public final class SparkArrays {
    */
   @FunctionalInterface
   public interface Launch<K, T, U> extends Serializable {
-    /** The output has the input's length, and starts as zeros. Both are freed afterwards. */
+    /** The output has the input's length, and starts as zeros. Use neither afterwards. */
     void run(K kernels, DeviceArray<T> input, DeviceArray<U> output);
   }
 
@@ -52,12 +51,31 @@ public final class SparkArrays {
     return JavaRDD.fromRDD(results.rdd().retag(resultType), ClassTag.apply(resultType));
   }
 
-  private record Mapper<K, T, U>(
-      Iterator<T> inputs, Class<U> resultType, K kernels, Launch<K, T, U> launch)
-      implements Iterator<U> {
+  private static final class Mapper<K, T, U> implements Iterator<U> {
+    /** Allocating would be much of the time for so few elements, so later arrays reuse theirs. */
+    private static final int LONGEST_KEPT = 1 << 14;
+
+    private final Iterator<T> inputs;
+    private final Class<U> resultType;
+    private final K kernels;
+    private final Launch<K, T, U> launch;
+    private DeviceArray<T> input;
+    private DeviceArray<U> output;
+
+    Mapper(Iterator<T> inputs, Class<U> resultType, K kernels, Launch<K, T, U> launch) {
+      this.inputs = inputs;
+      this.resultType = resultType;
+      this.kernels = kernels;
+      this.launch = launch;
+    }
+
     @Override
     public boolean hasNext() {
-      return inputs.hasNext();
+      if (inputs.hasNext()) {
+        return true;
+      }
+      free();
+      return false;
     }
 
     @Override
@@ -65,13 +83,43 @@ public final class SparkArrays {
       T values = Objects.requireNonNull(inputs.next(), "an array of the RDD is null");
       @SuppressWarnings("unchecked") // an array of primitives has no subclasses
       Class<T> inputType = (Class<T>) values.getClass();
-      try (Scope scope = SparkTasks.scope().newScope()) {
-        DeviceArray<T> input = scope.allocateUninitialized(inputType, Array.getLength(values));
-        DeviceArray<U> output = scope.allocate(resultType, input.length());
-        input.copyFrom(values);
-        launch.run(kernels, input, output);
-        return output.toArray();
+      int length = Array.getLength(values);
+      try {
+        makeRoom(inputType, length);
+        DeviceArray<T> x = input.slice(0, length);
+        DeviceArray<U> y = output.slice(0, length);
+        x.copyFrom(values);
+        launch.run(kernels, x, y);
+        return y.toArray();
+      } finally {
+        if (length > LONGEST_KEPT) {
+          free();
+        }
       }
+    }
+
+    /** The output then starts with that many zeros. */
+    private void makeRoom(Class<T> inputType, int length) {
+      if (output == null || output.length() < length || input.arrayType() != inputType) {
+        free();
+        input = SparkTasks.scope().allocateUninitialized(inputType, length);
+        output = SparkTasks.scope().allocate(resultType, length);
+      } else if (resultType.equals(boolean[].class)) {
+        output.slice(0, length).fill(false);
+      } else {
+        output.slice(0, length).fill(0);
+      }
+    }
+
+    private void free() {
+      if (input != null) {
+        input.close();
+      }
+      if (output != null) {
+        output.close();
+      }
+      input = null;
+      output = null;
     }
   }
 

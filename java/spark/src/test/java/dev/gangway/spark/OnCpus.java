@@ -63,6 +63,7 @@ final class OnCpus {
             .set(SparkTasks.MEMORY_LIMIT, "256m");
     try (JavaSparkContext spark = new JavaSparkContext(settings)) {
       aKernelMapsEachArray(spark);
+      eachOutputStartsAsZeros(spark);
       anExecutorCompilesOnce(spark, arguments[0]);
       tasksShareOneLimit(spark, arguments[0]);
       memoryIsFreedHoweverATaskEnds(spark, arguments[0]);
@@ -90,6 +91,23 @@ final class OnCpus {
     assertArrayEquals(
         arrays.stream().map(x -> IntStream.of(x).mapToDouble(i -> 0.5 * i + 3).toArray()).toArray(),
         results.collect().toArray());
+  }
+
+  /** In one partition, where short arrays take over the memory of those before. */
+  private static void eachOutputStartsAsZeros(JavaSparkContext spark) {
+    List<Integer> lengths = List.of(9, 9, 4, 0, 30, 100_000, 8, 7);
+    JavaRDD<boolean[]> results =
+        SparkArrays.map(
+            spark.parallelize(lengths, 1).map(n -> n == 7 ? (Object) new long[n] : new int[n]),
+            boolean[].class,
+            PROGRAM,
+            Kernels.class,
+            (kernels, x, y) -> {
+              assertArrayEquals(new boolean[(int) x.length()], y.toArray());
+              y.fill(true);
+              x.close();
+            });
+    assertEquals(lengths, results.map(y -> y.length).collect());
   }
 
   /** A program that was loaded again would count from zero. */
