@@ -37,6 +37,47 @@ gw_status gw_parallel_for(gw_team team, unsigned threads, uint64_t count, gw_loo
   return gw_failure_take(&self.failure);
 }
 
+enum { MOST_PARTS = 64 };
+
+/* Part p has the indices from count * p / part_count on. */
+typedef struct parted_loop {
+  loop whole;
+  unsigned part_count, caller_number;
+  struct {
+    _Alignas(64) _Atomic uint64_t taken;
+  } parts[MOST_PARTS];
+} parted_loop;
+
+static void run_part(parted_loop *self, unsigned part, unsigned seat) {
+  loop *whole = &self->whole;
+  uint64_t first = whole->count * part / self->part_count;
+  uint64_t length = whole->count * (part + 1) / self->part_count - first;
+  while (self->parts[part].taken < length && !gw_failure_happened(&whole->failure)) {
+    uint64_t step = self->parts[part].taken++;
+    gw_status status = step < length ? whole->body(whole->context, first + step, seat) : GW_OK;
+    if (status != GW_OK) gw_failure_keep(&whole->failure, status);
+  }
+}
+
+static void run_parts(void *argument) {
+  parted_loop *self = argument;
+  unsigned seat = self->whole.seats_taken++;
+  unsigned home = gw_worker_number() ^ self->caller_number;
+  for (unsigned i = 0; i < self->part_count; i++)
+    run_part(self, (home + i) % self->part_count, seat);
+}
+
+gw_status gw_parallel_for_in_parts(gw_team team, unsigned threads, uint64_t count,
+                                   gw_loop_body body, void *context) {
+  threads = loop_threads(team, threads, count);
+  if (threads == 1) return gw_parallel_for(team, 1, count, body, context);
+  parted_loop self = {.whole = {.body = body, .context = context, .count = count},
+                      .part_count = (unsigned)gw_min(threads, MOST_PARTS),
+                      .caller_number = gw_worker_number()};
+  gw_job_share(team, threads, run_parts, &self);
+  return gw_failure_take(&self.whole.failure);
+}
+
 gw_status gw_parallel_copy(uint64_t bytes, uint64_t count, gw_loop_body body, void *context) {
   static atomic_uint callers;
   if (count == 1 || bytes > LONGEST_BRIEF_COPY)

@@ -72,8 +72,13 @@ typedef gw_status (*gw_loop_body)(void *context, uint64_t index, unsigned seat);
 GW_MUST_CHECK gw_status gw_parallel_for(gw_team team, unsigned threads, uint64_t count,
                                         gw_loop_body body, void *context);
 
-/* The same for a pass over `bytes` of memory. Callers that make brief ones at the same time divide
- * the cores, since more threads than cores would only take the data out of their caches. */
+/* The same in no order. Each thread starts on a part of its own, which its cache may still hold
+ * from the last such loop, and then helps with the others. */
+GW_MUST_CHECK gw_status gw_parallel_for_in_parts(gw_team team, unsigned threads, uint64_t count,
+                                                 gw_loop_body body, void *context);
+
+/* gw_parallel_for for a pass over `bytes` of memory. Callers that make brief ones at the same time
+ * divide the cores, since more threads than cores would only take the data out of their caches. */
 GW_MUST_CHECK gw_status gw_parallel_copy(uint64_t bytes, uint64_t count, gw_loop_body body,
                                          void *context);
 

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PIECE (256 * GW_KIB) /* what one thread moves at a time */
+#define PIECE (256 * GW_KIB)  /* the most that one thread moves at a time */
+enum { TASKS_PER_PIECE = 4 }; /* of short rows, so that the threads' parts are even */
 
 typedef enum memory_kind { WRAM, MRAM, IRAM } memory_kind;
 
@@ -118,12 +119,17 @@ static gw_status move_task(void *context, uint64_t task, unsigned seat) {
 }
 
 static gw_status move_rows(gw_dpu_range part, const plan *self) {
+  const gw_endpoint *host = self->transfer.host;
   uint64_t row_bytes = self->transfer.row_bytes;
+  uint64_t worth_a_thread =
+      gw_max(gw_min(PIECE / row_bytes, part.system->rank_size * UINT64_C(4)), 1);
   movement work = {self, part, gw_divide_up(row_bytes, PIECE),
-                   gw_clamp(PIECE / row_bytes, 1, part.system->rank_size * UINT64_C(4))};
-  return gw_parallel_for(gw_endpoint_team(self->transfer.host), self->transfer.host->max_threads,
-                         gw_divide_up(part.count, work.rows_per_task) * work.pieces_per_row,
-                         move_task, &work);
+                   gw_divide_up(worth_a_thread, TASKS_PER_PIECE)};
+  uint64_t threads = gw_divide_up(part.count, worth_a_thread) * work.pieces_per_row;
+  if (host->max_threads) threads = gw_min(threads, host->max_threads);
+  return gw_parallel_for_in_parts(
+      gw_endpoint_team(host), (unsigned)threads,
+      gw_divide_up(part.count, work.rows_per_task) * work.pieces_per_row, move_task, &work);
 }
 
 /* A short row is read once: its endpoint may be slow to call, or keep the workers out. */

@@ -16,8 +16,9 @@ static gw_status count_visit(void *context, uint64_t index, unsigned seat) {
 
 static gw_status visit_all_once(void *context, uint64_t index, unsigned seat) {
   int visits[ITEMS] = {0};
-  GW_TRY(index % 2 ? gw_parallel_for_on_workers(0, ITEMS, count_visit, visits, UNWATCHED)
-                   : gw_parallel_for(GW_TEAM_COMPUTE, 0, ITEMS, count_visit, visits));
+  GW_TRY(index % 3 ? (index % 3 == 1 ? gw_parallel_for : gw_parallel_for_in_parts)(
+                         GW_TEAM_COMPUTE, 0, ITEMS, count_visit, visits)
+                   : gw_parallel_for_on_workers(0, ITEMS, count_visit, visits, UNWATCHED));
   for (int i = 0; i < ITEMS; i++)
     if (visits[i] != 1) return GW_FAIL(GW_INVALID_ARGUMENT, "%d visits of %d", visits[i], i);
   return GW_OK;
@@ -39,6 +40,8 @@ static void a_workers_failure_reaches_the_caller(void **state) {
   assert_fails(gw_parallel_for_on_workers(0, ITEMS, fail_at_seven, NULL, UNWATCHED), GW_IO_ERROR,
                "seven");
   assert_int_equal(gw_error_code(), 5);
+  assert_fails(gw_parallel_for_in_parts(GW_TEAM_COPY, 0, ITEMS, fail_at_seven, NULL), GW_IO_ERROR,
+               "seven");
 }
 
 static gw_status refuse_caller(void *context, uint64_t index, unsigned seat) {
