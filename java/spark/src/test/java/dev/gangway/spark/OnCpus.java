@@ -253,7 +253,7 @@ final class OnCpus {
     assertRefused(
         IllegalArgumentException.class,
         () -> SparkArrays.sortByKey(uneven, int[].class, int[].class, 0),
-        "at least 1");
+        "1 to 16777216 partitions");
     assertRefused(
         IllegalArgumentException.class,
         () -> SparkArrays.sortByKey(bytes, byte[].class, int[].class),
