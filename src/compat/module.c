@@ -90,11 +90,19 @@ static gw_status get_occupancy(gw_device *device, const gw_kernel_info *kernel, 
                                               asked->value);
 }
 
+/* The driver crashes on a negative one. */
+static gw_status require_attribute(int attribute) {
+  if (attribute >= 0 && attribute < GW_CU_KERNEL_ATTRIBUTE_COUNT) return GW_OK;
+  return GW_FAIL(GW_INVALID_ARGUMENT, "there is no function attribute %d", attribute);
+}
+
 gw_status gw_cu_function_attribute(gw_kernel function, int attribute, int *out_value) {
+  GW_TRY(require_attribute(attribute));
   return gw_cu_with_function(function, get_attribute, &(question){attribute, 0, out_value});
 }
 
 gw_status gw_cu_function_set_attribute(gw_kernel function, int attribute, int value) {
+  GW_TRY(require_attribute(attribute));
   return gw_cu_with_function(function, set_attribute, &(question){attribute, 0, &value});
 }
 

@@ -41,7 +41,6 @@ enum {
   KERNEL_BINARY_VERSION = 6,
   KERNEL_MAX_DYNAMIC_SHARED_BYTES = 8,
   KERNEL_SHARED_CARVEOUT = 9,
-  KERNEL_ATTRIBUTE_COUNT = 16,
 };
 
 static gw_status make_current(gw_device *device) {
@@ -141,11 +140,9 @@ static gw_status add_callback(gw_call *call, gw_cu_callback *callback) {
 
 static gw_status kernel_attribute(gw_device *device, const gw_kernel_info *kernel, int wanted,
                                   int *out_value) {
-  if ((unsigned)wanted >= KERNEL_ATTRIBUTE_COUNT)
-    return GW_FAIL(GW_INVALID_ARGUMENT, "there is no function attribute %d", wanted);
   gw_launch_limits most;
   GW_TRY(gw_cpu_programs.limits(&device->info, &most));
-  const uint64_t values[KERNEL_ATTRIBUTE_COUNT] = {
+  const uint64_t values[GW_CU_KERNEL_ATTRIBUTE_COUNT] = {
       [KERNEL_MAX_THREADS] = kernel->max_block_threads,
       [KERNEL_SHARED_BYTES] = kernel->static_shared_bytes,
       [KERNEL_PTX_VERSION] = ARCHITECTURE,

@@ -49,6 +49,7 @@ static const char *describe_result(int result) {
 }
 
 static gw_status attribute(gw_device *device, int wanted, int *out_value) {
+  if (wanted < 0) return GW_FAIL(GW_INVALID_ARGUMENT, "there is no device attribute %d", wanted);
   return GW_CUDA(DeviceGetAttribute, out_value, (CUdevice_attribute)wanted, device->info.ordinal);
 }
 
@@ -64,11 +65,17 @@ static gw_status set_flags(gw_device *device, unsigned flags) {
   return GW_CUDA(DevicePrimaryCtxSetFlags, device->info.ordinal, flags & CU_CTX_SCHED_MASK);
 }
 
+static gw_status require_limit(int limit) {
+  return limit < 0 ? GW_CU_REFUSE(GW_CU_UNSUPPORTED_LIMIT, "there is no limit %d", limit) : GW_OK;
+}
+
 static gw_status get_limit(gw_device *device, int limit, uint64_t *out_value) {
+  GW_TRY(require_limit(limit));
   return CUDA_ON(device, CtxGetLimit, out_value, (CUlimit)limit);
 }
 
 static gw_status set_limit(gw_device *device, int limit, uint64_t value) {
+  GW_TRY(require_limit(limit));
   return CUDA_ON(device, CtxSetLimit, (CUlimit)limit, value);
 }
 

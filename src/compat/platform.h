@@ -16,6 +16,8 @@ struct gw_cu_callback {
 /* The host, where CUDA takes a device's ordinal as a place for managed memory. */
 enum { GW_CU_HOST_LOCATION = -1 };
 
+enum { GW_CU_KERNEL_ATTRIBUTE_COUNT = 16 };
+
 typedef struct gw_cu_platform {
   /* Leaves the device's context current in CUDA, for other libraries to find. NULL leaves none. */
   gw_status (*make_current)(gw_device *device);

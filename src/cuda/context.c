@@ -5,6 +5,7 @@ static struct gpu {
   gw_failure loss;
 } gpus[GW_MOST_GPUS];
 static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t losing = PTHREAD_MUTEX_INITIALIZER;
 
 static gw_status start(int ordinal) {
   if (gpus[ordinal].context) return GW_OK;
@@ -56,7 +57,9 @@ gw_status gw_cuda_failure(CUresult result, const char *call) {
     return status;
   for (struct gpu *gpu = gpus; gpu < gpus + GW_MOST_GPUS; gpu++) {
     if (gpu->context != current) continue;
+    pthread_mutex_lock(&losing); /* so that a second thread finds the first one's cause complete */
     gw_failure_keep(&gpu->loss, status);
+    pthread_mutex_unlock(&losing);
     gw_failure_raise(&gpu->loss);
   }
   return status;

@@ -145,6 +145,11 @@ static CUresult take_hint(void) {
   return CUDA_SUCCESS;
 }
 
+static CUresult set_function_attribute(CUfunction function, int attribute, int value) {
+  if (attribute < 0) abort(); /* as the real driver crashes */
+  return take_hint();
+}
+
 static CUresult launch_kernel(CUfunction function, unsigned grid_x, unsigned grid_y,
                               unsigned grid_z, unsigned block_x, unsigned block_y, unsigned block_z,
                               unsigned shared_bytes, CUstream stream, void **parameters,
@@ -238,7 +243,7 @@ const double_entry MODULE_ENTRIES[] = {
     {"cuFuncGetName", (void *)function_name},
     {"cuFuncGetParamInfo", (void *)parameter_info},
     {"cuFuncGetAttribute", (void *)function_attribute},
-    {"cuFuncSetAttribute", (void *)take_hint},
+    {"cuFuncSetAttribute", (void *)set_function_attribute},
     {"cuFuncSetCacheConfig", (void *)take_hint},
     {"cuLaunchKernel", (void *)launch_kernel},
     {"cuCtxGetLimit", (void *)get_limit},
