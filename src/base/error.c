@@ -43,7 +43,7 @@ bool gw_is_shortage(int error) {
 
 bool gw_loader_was_short(const char *reason) {
   return strstr(reason, strerror(ENOMEM)) || strstr(reason, strerror(EMFILE)) ||
-         strstr(reason, strerror(ENFILE)) || strstr(reason, "failed to map segment");
+         strstr(reason, strerror(ENFILE)) || strstr(reason, GW_LOADER_CANNOT_MAP);
 }
 
 int gw_error_code(void) {

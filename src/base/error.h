@@ -40,6 +40,8 @@ __attribute__((format(printf, 2, 3), cold)) void gw_error_set(int code, const ch
 bool gw_is_shortage(int error);
 /* The same for the text of dlerror, which is all that the loader gives. */
 bool gw_loader_was_short(const char *reason);
+/* Said for want of address space, but also of a file on a noexec mount. */
+#define GW_LOADER_CANNOT_MAP "failed to map segment"
 
 /* calloc that sets the message when it gives NULL; the caller returns GW_OUT_OF_MEMORY. */
 __attribute__((malloc)) void *gw_calloc(size_t count, size_t size);

@@ -40,7 +40,8 @@ typedef struct attempts {
 
 /* A passing shortage ends the search, or a worse choice would stand for good. */
 static bool try_open(gw_library *library, const char *path, attempts *tried) {
-  if (gw_loader_was_short(tried->reasons)) return false;
+  if (gw_loader_was_short(tried->reasons) && !strstr(tried->reasons, GW_LOADER_CANNOT_MAP))
+    return false;
   library->handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
   if (library->handle) return true;
   size_t used = strlen(tried->reasons);
@@ -96,8 +97,10 @@ static gw_status open_library(gw_library *library) {
         open_from_toolkit(library, *file, &tried);
   }
   if (!library->handle && gw_loader_was_short(tried.reasons))
-    return GW_FAIL(GW_OUT_OF_MEMORY, "cannot load the %s (%s). Raise the process's limits",
-                   library->title, tried.reasons);
+    return GW_FAIL(
+        GW_OUT_OF_MEMORY,
+        "cannot load the %s (%s). Raise the process's limits, unless it is on a noexec mount",
+        library->title, tried.reasons);
   if (!library->handle)
     return GW_FAIL(GW_UNAVAILABLE, "cannot load the %s (%s). %s", library->title, tried.reasons,
                    library->cure);
