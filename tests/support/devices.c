@@ -30,6 +30,7 @@ int run_group_on_devices(const struct CMUnitTest *tests, size_t count) {
   bool gpu_only = is_set("GANGWAY_TEST_GPU_ONLY");
   if (gpu_only || is_set("GANGWAY_REQUIRE_GPU"))
     assert_ok(gw_device_named("cuda", &current.device));
+  cmocka_set_test_filter(getenv("GANGWAY_TEST_CASES"));
   int failures = 0;
   const char *previous_model = "";
   for (int i = 0; i < gw_device_count() - gpu_only; i++) {

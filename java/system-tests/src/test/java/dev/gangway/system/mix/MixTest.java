@@ -1,5 +1,7 @@
 package dev.gangway.system.mix;
 
+import static java.util.concurrent.TimeUnit.DAYS;
+
 import dev.gangway.Device;
 import dev.gangway.testing.AlsoOnDriverDouble;
 import dev.gangway.testing.Checks;
@@ -8,6 +10,7 @@ import dev.gangway.testing.OnEveryDevice;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 @AlsoOnDriverDouble
@@ -17,6 +20,7 @@ class MixTest {
   }
 
   @OnEveryDevice
+  @Timeout(value = 1, unit = DAYS) // the child has its own limit, which follows the setting
   void sixteenThreadsAgreeWithTheModelAndMemoryStaysFlat(Device device, @TempDir Path folder) {
     // A real GPU takes longer to warm up: CUDA loads each kernel at its first launch.
     boolean isRealGpu = device.isGpu() && !Checks.isDriverDouble(device.info().model());

@@ -30,6 +30,7 @@ import java.util.stream.Stream;
  */
 public abstract class JarSweep {
   private static final Path JOURNAL = Path.of("..", "latest-call");
+  private static final int FOUND_FAULTS = 3;
 
   /** What the samples belong to. It is cleared whenever a call may have used them up. */
   protected final Fixture fixture = new Fixture();
@@ -143,19 +144,27 @@ public abstract class JarSweep {
     System.getProperties().stringPropertyNames().stream()
         .filter(name -> name.startsWith("gangway.sweep."))
         .forEach(name -> child.options("-D" + name + "=" + System.getProperty(name)));
-    ChildJvm.Result result =
-        child
-            .through("env", "-C", folder.toString())
-            .classPath(absoluteClassPath())
-            .options("-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
-            .options("-XX:-CreateCoredumpOnCrash", "-Djava.io.tmpdir=" + own)
-            .options("-XX:+AllowUserSignalHandlers") // NVRTC takes some while it runs
-            .launch(JarSweep.class.getName(), getClass().getName());
-    String latest = Journal.latestIn(folder.resolve(JOURNAL));
-    assertTrue(
-        result.status() == 0 && result.output().lines().count() == 1,
-        () -> result.output() + "The latest call was " + latest);
-    System.out.print(result.output());
+    child
+        .through("env", "-C", folder.toString())
+        .classPath(absoluteClassPath())
+        .options("-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+        .options("-XX:-CreateCoredumpOnCrash", "-Djava.io.tmpdir=" + own)
+        .options("-XX:+AllowUserSignalHandlers"); // NVRTC takes some while it runs
+    StringBuilder output = new StringBuilder();
+    for (int first = 0; ; ) { // after a crash it goes on, so that one run shows every fault
+      ChildJvm.Result result =
+          child.launch(JarSweep.class.getName(), getClass().getName(), Integer.toString(first));
+      output.append(result.output());
+      if (result.status() == 0 || result.status() == FOUND_FAULTS) {
+        break;
+      }
+      Journal.Entry latest = Journal.latestIn(folder.resolve(JOURNAL));
+      output.append("The JVM died. The latest call was ").append(latest.call()).append('\n');
+      assertTrue(latest.member() >= first && !latest.call().isEmpty(), output::toString);
+      first = latest.member() + 1;
+    }
+    assertTrue(output.toString().matches("swept .*\n"), output::toString);
+    System.out.print(output);
   }
 
   private static String absoluteClassPath() {
@@ -164,7 +173,7 @@ public abstract class JarSweep {
         .collect(Collectors.joining(":"));
   }
 
-  /** The child. It takes the name of a subclass. */
+  /** The child. It takes the name of a subclass, and the index of the member to start at. */
   public static void main(String[] arguments) throws Exception {
     PrintStream report = System.out;
     PrintStream silence = new PrintStream(OutputStream.nullOutputStream());
@@ -177,6 +186,7 @@ public abstract class JarSweep {
     constructor.setAccessible(true);
     JarSweep jar = (JarSweep) constructor.newInstance();
     jar.describe();
-    System.exit(new Sweeper(jar, journal, report).sweepJar() ? 0 : 1);
+    boolean isClean = new Sweeper(jar, journal, report).sweepJar(Integer.parseInt(arguments[1]));
+    System.exit(isClean ? 0 : FOUND_FAULTS);
   }
 }

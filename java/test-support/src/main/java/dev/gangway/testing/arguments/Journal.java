@@ -46,12 +46,21 @@ final class Journal {
     new Timer(true).schedule(check, 0, patience.toMillis());
   }
 
-  void note(String call) {
-    latest = call;
-    page.clear().put(call.getBytes(UTF_8)).put((byte) 0);
+  void noteMember(int index) {
+    page.putInt(0, index);
   }
 
-  static String latestIn(Path file) throws IOException {
-    return Files.exists(file) ? new String(Files.readAllBytes(file), UTF_8).split("\0", -1)[0] : "";
+  void note(String call) {
+    latest = call;
+    page.position(Integer.BYTES).put(call.getBytes(UTF_8)).put((byte) 0);
+  }
+
+  /** The member is an index into those that are swept. */
+  record Entry(int member, String call) {}
+
+  static Entry latestIn(Path file) throws IOException {
+    ByteBuffer page =
+        ByteBuffer.wrap(Files.exists(file) ? Files.readAllBytes(file) : new byte[BYTES]);
+    return new Entry(page.getInt(), UTF_8.decode(page).toString().split("\0", -1)[0]);
   }
 }

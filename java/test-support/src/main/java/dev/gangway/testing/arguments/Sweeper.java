@@ -36,11 +36,13 @@ final class Sweeper {
   }
 
   /** Prints the faults and a line of totals. Returns whether there was no fault. */
-  boolean sweepJar() throws Exception {
+  boolean sweepJar(int firstMember) throws Exception {
     List<Member> members = Member.inJarOf(jar.anchor);
     List<Member> swept = members.stream().filter(m -> !jar.leavesOut(m.qualifiedName())).toList();
     jar.setUp();
-    for (Member member : swept) {
+    for (int index = firstMember; index < swept.size(); index++) {
+      Member member = swept.get(index);
+      journal.noteMember(index);
       try {
         sweep(member);
       } catch (AssertionError e) {
