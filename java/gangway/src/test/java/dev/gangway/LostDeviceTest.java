@@ -73,7 +73,7 @@ class LostDeviceTest {
                     : () -> fault(device, kernel, busy);
             DeviceLostException lost = assertThrows(DeviceLostException.class, work);
             assertEquals(700, lost.code(), lost.getMessage());
-            causes.add(lost.getMessage().replaceAll(".*?(cu\\w+ failed)", "$1"));
+            causes.add(lost.getMessage().replaceAll(".*?(cu\\w+ failed.*restart it).*", "$1"));
           });
       assertEquals(1, causes.size(), causes::toString);
       assertRefused(
