@@ -28,19 +28,21 @@ GW_ALSO_FOR_AVX2 static void check_range(const void *context, uint64_t first, ui
     *self->is_refused = true;
 }
 
-/* Another thread may have changed the indices since their check. */
-GW_TYPED uint64_t source_of(gw_type index_type, const gw_array_job *job, uint64_t at) {
-  return gw_min((uint64_t)gw_word_at(index_type, job->indices.address, at), job->rows - 1) *
-         job->stride;
+/* Another thread may have changed the indices since their check. A branch costs less than a clamp.
+ */
+GW_TYPED bool is_row(const gw_array_job *job, uint64_t index) {
+  return __builtin_expect(index < job->rows, 1);
 }
 
 GW_TYPED void gather_elements(gw_type index_type, gw_type type, gw_array_job job, uint64_t first,
                               uint64_t end) {
   gw_operand to = {job.output.address, type};
 #pragma GCC unroll 4
-  for (; first < end; first++)
-    gw_store_word(to, first,
-                  gw_word_at(type, job.input.address, source_of(index_type, &job, first)));
+  for (; first < end; first++) {
+    uint64_t row = (uint64_t)gw_word_at(index_type, job.indices.address, first);
+    if (is_row(&job, row))
+      gw_store_word(to, first, gw_word_at(type, job.input.address, row * job.stride));
+  }
 }
 
 GW_TYPED void gather_typed(gw_type type, gw_array_job job, uint64_t first, uint64_t end) {
@@ -49,10 +51,12 @@ GW_TYPED void gather_typed(gw_type type, gw_array_job job, uint64_t first, uint6
     return;
   }
   size_t size = gw_type_size(type);
-  for (; first < end; first++)
-    memcpy(gw_pointer(job.output.address + first * job.length * size),
-           gw_pointer(job.input.address + source_of(job.indices.type, &job, first) * size),
-           job.length * size);
+  for (; first < end; first++) {
+    uint64_t row = (uint64_t)gw_load_word(job.indices, first);
+    if (is_row(&job, row))
+      memcpy(gw_pointer(job.output.address + first * job.length * size),
+             gw_pointer(job.input.address + row * job.stride * size), job.length * size);
+  }
 }
 
 static void gather_range(const void *context, uint64_t first, uint64_t end, unsigned seat) {

@@ -97,31 +97,42 @@ typedef struct reduction {
   gw_partial *partials;
 } reduction;
 
-/* Where the first of a short row is. Its standing and its place may share a word, which saves a
- * branch that nothing could predict. */
-GW_TYPED uint64_t place_of_first(gw_type type, const gw_array_job *job, uint64_t start) {
-  int64_t lowest = INT64_MAX;
-  uint64_t place = 0;
-  for (uint64_t i = 0; i < job->length; i++) {
-    int64_t own = gw_standing_at(type, job->input.address, start + i, job->flip);
-    if (gw_type_size(type) == 4) own = own * SHORT_ROW + (int64_t)i;
-    place ^= (place ^ i) & -(uint64_t)(own < lowest);
-    lowest = own < lowest ? own : lowest;
+/* Each row has a lane, so that vectors serve rows shorter than they are. */
+GW_TYPED void find_in_short_rows(gw_type type, const gw_array_job *job, uint64_t row,
+                                 unsigned rows) {
+  int32_t narrow[LANES]; /* twice as many of these fit in a vector */
+  int64_t wide[LANES];
+  uint32_t places[LANES] = {0};
+  for (unsigned lane = 0; lane < rows; lane++) {
+    narrow[lane] = INT32_MAX;
+    wide[lane] = INT64_MAX;
   }
-  return gw_type_size(type) == 4 ? (uint64_t)lowest % SHORT_ROW : place;
+  for (uint32_t i = 0; i < job->length; i++) {
+#pragma GCC unroll 1
+    for (unsigned lane = 0; lane < rows; lane++) {
+      int64_t own =
+          gw_standing_at(type, job->input.address, (row + lane) * job->stride + i, job->flip);
+      bool is_lower = gw_type_size(type) == 4 ? (int32_t)own < narrow[lane] : own < wide[lane];
+      places[lane] ^= (places[lane] ^ i) & -(uint32_t)is_lower;
+      narrow[lane] = (int32_t)own < narrow[lane] ? (int32_t)own : narrow[lane];
+      wide[lane] = own < wide[lane] ? own : wide[lane];
+    }
+  }
+  for (unsigned lane = 0; lane < rows; lane++)
+    gw_store_found(job, row + lane, row + lane, places[lane]);
 }
 
 GW_TYPED void reduce_short_rows(gw_type type, bool sums, gw_array_job job, uint64_t row,
                                 uint64_t end) {
   job.input.type = type;
-  for (uint64_t start = row * job.stride; row < end; row++, start += job.stride) {
-    if (sums) {
+  if (sums) {
+    for (uint64_t start = row * job.stride; row < end; row++, start += job.stride)
       store_sum(type, job.output, row,
                 sum_typed(type, job.input.address, start, start + job.length));
-    } else {
-      gw_store_found(&job, row, row, place_of_first(type, &job, start));
-    }
+    return;
   }
+  for (; end - row >= LANES; row += LANES) find_in_short_rows(type, &job, row, LANES);
+  for (; row < end; row++) find_in_short_rows(type, &job, row, 1);
 }
 
 GW_ALSO_FOR_AVX2 static void reduce_rows(const void *context, uint64_t row, uint64_t end,
