@@ -15,6 +15,7 @@ typedef struct slot {
   _Atomic uint64_t state;
   gw_object *object;
   uint32_t next_free; /* an index plus one, or 0 */
+  char gap[44];       /* so that threads with handles of their own share no cache line */
 } slot;
 
 static slot *_Atomic chunks[MOST_CHUNKS];

@@ -46,7 +46,11 @@ gw_scope gw_device_scope(const gw_device *device) {
 }
 
 uint64_t gw_device_counter(const gw_device *device, gw_counter counter) {
-  return device && (unsigned)counter < GW_COUNTER_COUNT ? device->counters[counter] : 0;
+  if (!device || (unsigned)counter >= GW_COUNTER_COUNT) return 0;
+  uint64_t total = 0;
+  for (size_t set = 0; set < GW_COUNT_OF(device->tallies); set++)
+    total += device->tallies[set][counter];
+  return total;
 }
 
 gw_status gw_device_wait(gw_device *device) {

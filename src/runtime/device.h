@@ -3,10 +3,14 @@
 #define GW_RUNTIME_DEVICE_H
 
 #include "base/backend.h"
+#include "base/numbers.h"
 #include "runtime/lanes.h"
 #include "runtime/pool.h"
 #include "runtime/scope.h"
 #include "runtime/stream.h"
+
+/* Threads count in different sets, which are far enough apart to share no cache line. */
+enum { GW_TALLY_BITS = 6, GW_TALLY_WORDS = GW_COUNTER_COUNT + 8 };
 
 struct gw_device {
   const gw_backend *backend;
@@ -20,7 +24,7 @@ struct gw_device {
   gw_lanes lanes;
   _Atomic uint64_t sort_thresholds[GW_TYPE_COUNT];
   _Atomic uint64_t kernel_settings[GW_KERNEL_SETTING_COUNT]; /* where the back end has none */
-  _Atomic uint64_t counters[GW_COUNTER_COUNT];
+  _Atomic uint64_t tallies[1 << GW_TALLY_BITS][GW_TALLY_WORDS];
 };
 
 /* Fills in a zeroed device. It starts no context. */
@@ -38,7 +42,8 @@ void gw_device_leave(gw_visit visit);
 gw_memory_usage gw_device_holdings(const gw_device *device);
 
 static inline void gw_device_tally(gw_device *device, gw_counter counter, uint64_t amount) {
-  atomic_fetch_add_explicit(&device->counters[counter], amount, memory_order_relaxed);
+  uint64_t set = gw_scatter_bits((uint64_t)pthread_self()) >> (64 - GW_TALLY_BITS);
+  atomic_fetch_add_explicit(&device->tallies[set][counter], amount, memory_order_relaxed);
 }
 
 #endif
