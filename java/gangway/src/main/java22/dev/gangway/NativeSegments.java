@@ -13,45 +13,77 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
 /**
- * Copies to and from native segments. They go through a foreign call, since only that holds an
- * arena open: through JNI, another thread could free the memory in mid-copy.
+ * Copies to and from native segments. If another thread could free the memory in mid-copy, they go
+ * through a foreign call, since only that holds an arena open. The rest are spared linking it.
  */
 final class NativeSegments {
-  private static final MethodHandle TRANSFER = link();
+  /** Never started, so no arena is confined to it. */
+  private static final Thread STRANGER = new Thread(null, null, "gangway-unused", 0, false);
+
+  static {
+    NativeLibrary.bind(NativeSegments.class, "segments");
+  }
 
   private NativeSegments() {}
-
-  /** An array exists, so the library is loaded. */
-  @SuppressWarnings("restricted")
-  private static MethodHandle link() {
-    NativeLibrary.bind(NativeSegments.class, "segments");
-    check(0); // linked now, so that nothing can unmount a virtual thread between the two calls
-    return Linker.nativeLinker()
-        .downcallHandle(
-            MemorySegment.ofAddress(transferAddress()),
-            FunctionDescriptor.of(
-                JAVA_INT, JAVA_BOOLEAN, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, ADDRESS));
-  }
 
   /** The segment has the view's size. */
   static void move(boolean uploads, View<?> view, MemorySegment segment) {
     Monitoring.poll();
-    long buffer = view.buffer().id;
-    try {
-      int status =
-          (int)
-              TRANSFER.invokeExact(
-                  uploads, view.streamId(), buffer, view.offset(), view.bytes(), segment);
-      if (status != 0) {
-        check(status);
-      }
-    } catch (RuntimeException | Error e) {
-      throw e;
-    } catch (Throwable e) {
-      throw new AssertionError("a foreign call throws nothing checked", e);
+    if (isOpenAndConfinedToThisThread(segment)) {
+      transfer(
+          uploads,
+          view.streamId(),
+          view.buffer().id,
+          view.offset(),
+          view.bytes(),
+          segment.address());
+    } else {
+      ForeignCall.move(uploads, view, segment);
     }
     view.keepAlive();
   }
+
+  private static boolean isOpenAndConfinedToThisThread(MemorySegment segment) {
+    return !segment.isAccessibleBy(STRANGER)
+        && segment.isAccessibleBy(Thread.currentThread())
+        && segment.scope().isAlive();
+  }
+
+  private static final class ForeignCall {
+    private static final MethodHandle TRANSFER = link();
+
+    private ForeignCall() {}
+
+    @SuppressWarnings("restricted")
+    private static MethodHandle link() {
+      check(0); // linked now, so that nothing can unmount a virtual thread between the two calls
+      return Linker.nativeLinker()
+          .downcallHandle(
+              MemorySegment.ofAddress(transferAddress()),
+              FunctionDescriptor.of(
+                  JAVA_INT, JAVA_BOOLEAN, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, ADDRESS));
+    }
+
+    static void move(boolean uploads, View<?> view, MemorySegment segment) {
+      long buffer = view.buffer().id;
+      try {
+        int status =
+            (int)
+                TRANSFER.invokeExact(
+                    uploads, view.streamId(), buffer, view.offset(), view.bytes(), segment);
+        if (status != 0) {
+          check(status);
+        }
+      } catch (RuntimeException | Error e) {
+        throw e;
+      } catch (Throwable e) {
+        throw new AssertionError("a foreign call throws nothing checked", e);
+      }
+    }
+  }
+
+  private static native void transfer(
+      boolean uploads, long stream, long buffer, long offset, long bytes, long address);
 
   private static native long transferAddress();
 
