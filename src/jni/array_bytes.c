@@ -16,8 +16,21 @@ uint64_t gw_java_array_bytes(JNIEnv *env, gw_java_array array) {
   return (uint64_t)(*env)->GetArrayLength(env, array.array) * gw_java_type_size(array.type);
 }
 
+jarray gw_java_array_create(JNIEnv *env, gw_java_type type, jsize length) {
+  const struct JNINativeInterface_ *jni = *env;
+  jarray (*const create[])(JNIEnv *, jsize) = {
+      jni->NewBooleanArray, jni->NewByteArray, jni->NewCharArray,  jni->NewShortArray,
+      jni->NewIntArray,     jni->NewLongArray, jni->NewFloatArray, jni->NewDoubleArray};
+  return create[type](env, length);
+}
+
 bool gw_java_type_pins(gw_java_type type) {
   return type != GW_JAVA_BOOLEAN && gw_collector_pins();
+}
+
+static void copy_truths(jboolean *restrict to, const uint8_t *restrict from, size_t count) {
+#pragma GCC unroll 4
+  for (size_t i = 0; i < count; i++) to[i] = from[i] != 0;
 }
 
 static void set_booleans(JNIEnv *env, jarray array, jsize first, jsize count,
@@ -25,7 +38,7 @@ static void set_booleans(JNIEnv *env, jarray array, jsize first, jsize count,
   jboolean truths[1024];
   for (jsize done = 0, part = 0; done < count; done += part) {
     part = (jsize)gw_min(sizeof truths, (uint64_t)(count - done));
-    for (jsize i = 0; i < part; i++) truths[i] = bytes[done + i] != 0;
+    copy_truths(truths, bytes + done, (size_t)part);
     (*env)->SetBooleanArrayRegion(env, array, first + done, part, truths);
   }
 }
@@ -72,14 +85,18 @@ static bool move_pinned(JNIEnv *env, gw_java_array array, gw_direction direction
   if (!elements) return false;
   gw_memory_endpoint plain = gw_endpoint_of_memory(elements, 0);
   plain.streams_reads = plain.streams_writes = array.streams;
-  gw_endpoint_move(&plain.base, direction, offset, memory, bytes); /* cannot fail */
+  if (array.type == GW_JAVA_BOOLEAN && direction == GW_DOWNLOAD) {
+    copy_truths((jboolean *)elements + offset, memory, bytes);
+  } else {
+    gw_endpoint_move(&plain.base, direction, offset, memory, bytes); /* cannot fail */
+  }
   (*env)->ReleasePrimitiveArrayCritical(env, array.array, elements, 0);
   return true;
 }
 
 void gw_java_array_move(JNIEnv *env, gw_java_array array, gw_direction direction, uint64_t offset,
                         void *memory, size_t bytes) {
-  if (bytes >= WORTH_PINNING && gw_java_type_pins(array.type) &&
+  if (bytes >= WORTH_PINNING && gw_collector_pins() &&
       move_pinned(env, array, direction, offset, memory, bytes))
     return;
   size_t size = gw_java_type_size(array.type);

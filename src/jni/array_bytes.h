@@ -26,7 +26,10 @@ typedef struct gw_java_array {
 size_t gw_java_type_size(gw_java_type type);
 uint64_t gw_java_array_bytes(JNIEnv *env, gw_java_array array);
 
-/* Whether the array may be held in place. A boolean[] never is: it must get only 0 and 1. */
+/* NULL, with an exception pending, when the heap is full. */
+jarray gw_java_array_create(JNIEnv *env, gw_java_type type, jsize length);
+
+/* Whether the array may serve as plain memory. A boolean[] never does: it must get only 0 and 1. */
 bool gw_java_type_pins(gw_java_type type);
 
 /* The caller has checked the range. It need not cover whole elements, but two threads must not

@@ -1,10 +1,14 @@
 #include "jni/host.h"
 
 #include "base/numbers.h"
+#include "jni/loader.h"
 
 /* Below this no worker would be asked, so the call's own reference to the array will do. */
 #define SHARED_FROM (64 * GW_KIB)
 #define STREAMED_FROM GW_MIB
+#define LONGEST_BATCHED_ROW 512
+#define BATCH_BYTES (16 * GW_KIB)
+enum { FEWEST_BATCHED_ROWS = 32 };
 
 static gw_status move_flat(gw_java_host *self, JNIEnv *env, gw_direction direction, uint64_t offset,
                            char *memory, size_t bytes) {
@@ -30,8 +34,8 @@ static bool move_row(const gw_java_host *self, JNIEnv *env, gw_java_array row,
 }
 
 /* Java checked the rows before the call, but another thread may have replaced one since. */
-static gw_status move_rows(gw_java_host *self, JNIEnv *env, gw_direction direction, uint64_t offset,
-                           char *memory, size_t bytes) {
+static gw_status move_each_row(gw_java_host *self, JNIEnv *env, gw_direction direction,
+                               uint64_t offset, char *memory, size_t bytes) {
   jsize index = self->first_row + (jsize)(offset / self->row_bytes);
   uint64_t column = offset % self->row_bytes;
   for (size_t done = 0; done < bytes; index++, column = 0) {
@@ -44,6 +48,57 @@ static gw_status move_rows(gw_java_host *self, JNIEnv *env, gw_direction directi
     done += part;
   }
   return GW_OK;
+}
+
+static bool move_batch(const gw_java_host *self, JNIEnv *env, gw_direction direction,
+                       gw_java_array flat, uint64_t row, uint64_t count, char *memory) {
+  size_t size = gw_java_type_size(flat.type);
+  size_t bytes = count * self->row_bytes;
+  if (direction == GW_DOWNLOAD) gw_java_array_move(env, flat, direction, 0, memory, bytes);
+  (*env)->CallStaticVoidMethod(env, gw_loader.class, gw_loader.copy_rows, self->array.array,
+                               self->first_row + (jint)row, (jint)count,
+                               (jint)(self->row_offset / size), (jint)(self->row_bytes / size),
+                               flat.array, (jboolean)(direction == GW_UPLOAD));
+  if ((*env)->ExceptionCheck(env)) return false;
+  if (direction == GW_UPLOAD) gw_java_array_move(env, flat, direction, 0, memory, bytes);
+  return true;
+}
+
+/* A row costs four JNI calls, so Java joins short ones in a flat array. Gives the number moved,
+ * which is too few after any failure: move_each_row then succeeds or finds the cause. */
+static uint64_t move_batches(const gw_java_host *self, JNIEnv *env, gw_direction direction,
+                             uint64_t row, uint64_t count, char *memory) {
+  uint64_t most = gw_min(count, BATCH_BYTES / self->row_bytes);
+  gw_java_array flat = {.type = self->array.type};
+  flat.array = gw_java_array_create(env, flat.type,
+                                    (jsize)(most * self->row_bytes / gw_java_type_size(flat.type)));
+  uint64_t done = 0;
+  while (flat.array && done < count &&
+         move_batch(self, env, direction, flat, row + done, gw_min(most, count - done),
+                    memory + done * self->row_bytes))
+    done = gw_min(done + most, count);
+  if (done < count) (*env)->ExceptionClear(env);
+  (*env)->DeleteLocalRef(env, flat.array);
+  return done;
+}
+
+static bool is_worth_batching(const gw_java_host *self, size_t bytes) {
+  return !self->has_direct_rows && self->row_bytes <= LONGEST_BATCHED_ROW &&
+         bytes >= FEWEST_BATCHED_ROWS * self->row_bytes && self->row_offset <= INT32_MAX &&
+         (self->row_offset | self->row_bytes) % gw_java_type_size(self->array.type) == 0;
+}
+
+static gw_status move_rows(gw_java_host *self, JNIEnv *env, gw_direction direction, uint64_t offset,
+                           char *memory, size_t bytes) {
+  size_t done = 0;
+  if (is_worth_batching(self, bytes)) {
+    uint64_t row = gw_divide_up(offset, self->row_bytes);
+    done = row * self->row_bytes - offset;
+    GW_TRY(move_each_row(self, env, direction, offset, memory, done));
+    done += self->row_bytes * move_batches(self, env, direction, row,
+                                           (bytes - done) / self->row_bytes, memory + done);
+  }
+  return move_each_row(self, env, direction, offset + done, memory + done, bytes - done);
 }
 
 static gw_status move(gw_endpoint *endpoint, gw_direction direction, uint64_t offset, void *memory,

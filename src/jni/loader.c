@@ -108,6 +108,9 @@ JNIEXPORT jint JNI_OnLoad(JavaVM *vm, void *reserved) {
   if (!gw_loader.failure) return JNI_ERR;
   gw_loader.unpack = (*env)->GetStaticMethodID(env, class, "unpackCompanion", "([B)[B");
   if (!gw_loader.unpack) return JNI_ERR;
+  gw_loader.copy_rows = (*env)->GetStaticMethodID(env, class, "copyRows",
+                                                  "([Ljava/lang/Object;IIIILjava/lang/Object;Z)V");
+  if (!gw_loader.copy_rows) return JNI_ERR;
   gw_loader.class = (*env)->NewWeakGlobalRef(env, class);
   if (!gw_loader.class || (*env)->RegisterNatives(env, class, METHODS, GW_COUNT_OF(METHODS)) != 0)
     return JNI_ERR;

@@ -6,7 +6,10 @@ import static dev.gangway.testing.Primitives.assertSameBits;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.gangway.raw.Host;
+import dev.gangway.raw.Region;
 import dev.gangway.testing.AlsoOnDriverDouble;
 import dev.gangway.testing.OnEveryDevice;
 import dev.gangway.testing.Primitives;
@@ -15,6 +18,7 @@ import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 
 @AlsoOnDriverDouble
 class RowsTest {
@@ -95,6 +99,40 @@ class RowsTest {
       matrix.copyTo(whole);
       assertArrayEquals(new int[][] {{0, 0, 0}, {0, 1, 2}, {0, 3, 4}}, whole);
       assertArrayEquals(new int[][] {{1, 2}, {3, 4}}, corner.toArray());
+    }
+  }
+
+  /** The rows are short, and so many that the pieces of the transfer end inside them. */
+  @OnEveryDevice
+  void aBlockOfManyShortRowsMovesAndLeavesTheRestAlone(Device device) {
+    int count = 70_001;
+    int[][] rows = new int[count + 3][];
+    Arrays.setAll(rows, row -> new int[] {-1, 3 * row - 6, 3 * row - 5, 3 * row - 4, -1});
+    int[][] back = new int[count + 3][5];
+    try (DeviceArray<int[]> array = device.allocate(int[].class, 3L * count)) {
+      Region region = new Region(array.view().buffer().id, 0, count, 12, 12);
+      array.view().upload(region, Host.ofRows(rows, 2, 4), 0);
+      assertArrayEquals(IntStream.range(0, 3 * count).toArray(), array.toArray());
+      array.view().download(Host.ofRows(back, 1, 8), 0, region);
+    }
+    assertArrayEquals(new int[5], back[0]);
+    assertArrayEquals(new int[5], back[count + 1]);
+    for (int row = 0; row < count; row++) {
+      assertArrayEquals(new int[] {0, 0, 3 * row, 3 * row + 1, 3 * row + 2}, back[row + 1]);
+    }
+  }
+
+  @OnEveryDevice
+  void booleansComeBackAsZeroOrOneWhateverTheDeviceHolds(Device device) {
+    for (int length : new int[] {3, 5003}) {
+      boolean[][] rows = new boolean[101][length];
+      boolean[] truths = new boolean[length];
+      Arrays.fill(truths, true);
+      try (DeviceArray<boolean[]> array = device.allocate(boolean[].class, 101L * length)) {
+        array.view().fill(0x82);
+        array.copyTo(rows);
+      }
+      assertTrue(Arrays.stream(rows).allMatch(row -> Arrays.equals(truths, row)));
     }
   }
 

@@ -79,6 +79,19 @@ public final class NativeLibrary {
     }
   }
 
+  /** Copies a range of each of some rows to a flat array, or from it. */
+  @SuppressWarnings("unused") // called from C
+  private static void copyRows(
+      Object[] rows, int first, int count, int column, int length, Object flat, boolean readsRows) {
+    for (int i = 0; i < count; i++) {
+      if (readsRows) {
+        System.arraycopy(rows[first + i], column, flat, i * length, length);
+      } else {
+        System.arraycopy(flat, i * length, rows[first + i], column, length);
+      }
+    }
+  }
+
   /** The exception for each gw_status. */
   @SuppressWarnings("unused") // called from C
   private static Exception failure(int status, int code, byte[] utf8) {
