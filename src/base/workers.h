@@ -82,7 +82,7 @@ GW_MUST_CHECK gw_status gw_parallel_for_in_parts(gw_team team, unsigned threads,
 GW_MUST_CHECK gw_status gw_parallel_copy(uint64_t bytes, uint64_t count, gw_loop_body body,
                                          void *context);
 
-/* The same through gw_job_delegate. */
+/* gw_parallel_for through gw_job_delegate. */
 GW_MUST_CHECK gw_status gw_parallel_for_on_workers(unsigned threads, uint64_t count,
                                                    gw_loop_body body, void *context,
                                                    gw_watch watch);

@@ -9,7 +9,7 @@ typedef struct ranges {
 } ranges;
 
 static void run_loop(uint64_t count, gw_loop_body body, void *context) {
-  gw_status never_fails = gw_parallel_for(GW_TEAM_COMPUTE, 0, count, body, context);
+  gw_status never_fails = gw_parallel_for_in_parts(GW_TEAM_COMPUTE, 0, count, body, context);
   (void)never_fails;
 }
 

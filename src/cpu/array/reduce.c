@@ -19,8 +19,26 @@ GW_TYPED double sum_reals(gw_type type, uint64_t address, uint64_t first, uint64
   return sum;
 }
 
+/* Widening each element is slower than memory, so a stretch is summed in 32 bits: its high halves,
+ * and its wrapped total, from which the low halves follow. */
+GW_TYPED uint64_t sum_ints(const int32_t *values, uint64_t first, uint64_t end) {
+  uint64_t sum = 0;
+  while (first < end) {
+    uint32_t wrapped = 0;
+    int32_t highs = 0;
+    for (uint64_t stop = gw_min(first + INT16_MAX, end); first < stop; first++) {
+      wrapped += (uint32_t)values[first];
+      highs += values[first] >> 16;
+    }
+    sum += ((uint64_t)(int64_t)highs << 16) + (wrapped - ((uint32_t)highs << 16));
+  }
+  return sum;
+}
+
 GW_TYPED gw_number sum_typed(gw_type type, uint64_t address, uint64_t first, uint64_t end) {
   if (gw_is_float(type)) return (gw_number){.real = sum_reals(type, address, first, end)};
+  if (type == GW_INT32 && end - first >= FEWEST_FOR_LANES)
+    return (gw_number){.integer = (int64_t)sum_ints(gw_pointer(address), first, end)};
   uint64_t sum = 0;
   for (; first < end; first++) sum += (uint64_t)gw_word_at(type, address, first);
   return (gw_number){.integer = (int64_t)sum};
