@@ -20,7 +20,7 @@ final class JvmFaults {
   @SuppressWarnings("restricted")
   public static void main(String[] arguments) throws Exception {
     Uses uses = new Uses(Path.of(arguments[0]));
-    System.load(System.getenv("LD_PRELOAD"));
+    System.load(Path.of(System.getenv("LD_PRELOAD")).toAbsolutePath().toString());
     assertTrue(install());
     for (Use use : uses.all()) {
       if (use.compiles()) {

@@ -13,8 +13,9 @@ class ShortageTest {
 
   @Test
   void eachJniCallThatFailsComesOutAndLeaksNothing(@TempDir Path folder) {
-    Path faults = Path.of("build/native/jvm_faults/libjvm_faults.so").toAbsolutePath();
-    ChildJvm jvm = onCpu().options("-Xmx256m").environment("LD_PRELOAD", faults.toString());
+    // Relative, since a space in the checkout's path would split LD_PRELOAD.
+    String faults = "build/native/jvm_faults/libjvm_faults.so";
+    ChildJvm jvm = onCpu().options("-Xmx256m").environment("LD_PRELOAD", faults);
     System.out.print(jvm.run(JvmFaults.class, folder.toString()));
   }
 
