@@ -240,7 +240,6 @@ static uint64_t workspace_for(const gw_blas_job *job) {
 /* A graph outlasts its loan of a handle, so it gets a workspace of its own. */
 static gw_status prepare_recorded(gw_call *call, gw_blas_job *job) {
   GW_TRY(start(call));
-  job->is_recorded = true;
   if (job->workspace) return GW_OK;
   job->blas.workspace.bytes = workspace_for(job);
   gw_status status = gw_call_scratch(call, job->blas.workspace.bytes, &job->workspace);
