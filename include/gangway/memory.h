@@ -61,7 +61,7 @@ GW_API GW_MUST_CHECK gw_status gw_memory_query(gw_device *device, gw_memory_usag
  * half of the machine's or container's for the CPU. */
 GW_API GW_MUST_CHECK gw_status gw_memory_set_limit(gw_device *device, uint64_t bytes);
 
-/* Gives pooled memory and idle staging slots back to the driver and the system. */
+/* Gives back pooled memory, idle staging slots, and the idle cuBLAS handles of extra threads. */
 GW_API GW_MUST_CHECK gw_status gw_memory_trim(gw_device *device);
 
 #endif

@@ -232,6 +232,7 @@ gw_status gw_blas_check(gw_call *call, gw_blas_job *job, const gw_blas_argument 
   job->batch = 1;
   job->beta.address = 0;
   job->has_device_scalars = false;
+  job->is_recorded = call->is_recorded;
   bool are_usual = false;
   GW_TRY(read_arguments(job, arguments, &are_usual));
   if (routine->traits & GW_TRAIT_MIXED) GW_TRY(gw_blas_assign_mixed_types(job));

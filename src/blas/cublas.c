@@ -9,6 +9,7 @@
 #include "blas/split/product.h"
 #include "blas/types.h"
 #include "cuda/context.h"
+#include "cuda/graph.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -28,6 +29,7 @@ SAME(GW_BLAS_NOT_SUPPORTED, CUBLAS_STATUS_NOT_SUPPORTED);
 
 #define HELPERS(X)                                                                                 \
   X(Create_v2)                                                                                     \
+  X(Destroy_v2)                                                                                    \
   X(GetProperty)                                                                                   \
   X(GetStatusName)                                                                                 \
   X(SetAtomicsMode)                                                                                \
@@ -102,6 +104,25 @@ static gw_status check(cublasStatus_t result, const char *name) {
 
 #define CUBLAS(name, ...) check(cublas.name(__VA_ARGS__), "cublas" #name)
 
+/* The first handle stays, since a graph may use its memory. cuBLAS waits for the others' work. */
+static void destroy_idle_handles(void *first) {
+  for (handle *one = (handle *)first + 1; one < (handle *)first + HANDLES_PER_GPU; one++) {
+    if (!one->native || pthread_mutex_trylock(&one->lock) != 0) continue;
+    cublasHandle_t idle = atomic_exchange(&one->native, NULL);
+    one->stream = NULL;
+    one->has_our_workspace = false;
+    one->pointer_mode = one->math = one->atomics = one->processors = 0;
+    pthread_mutex_unlock(&one->lock);
+    if (!idle) continue;
+    cublas.SetStream_v2(idle, NULL); /* its last stream may be gone */
+    cublas.Destroy_v2(idle);
+  }
+}
+
+static void trim(gw_device *device) {
+  gw_cuda_run_unless_capturing(destroy_idle_handles, handles[device->info.ordinal]);
+}
+
 static gw_status create(gw_device *device, handle *self) {
   if (self->native) return GW_OK;
   cublasHandle_t created = NULL;
@@ -115,13 +136,18 @@ static gw_status create(gw_device *device, handle *self) {
                           gw_error_message());
   }
   self->native = created;
+  device->trim_library = trim;
   return GW_OK;
 }
 
 /* One that last served the stream comes first, since cuBLAS is slow to change over. */
-static handle *lock_handle(const gw_device *device, const void *stream) {
+static handle *lock_handle(const gw_device *device, const void *stream, bool is_recorded) {
   static atomic_uint next_to_wait_for;
   handle *all = handles[device->info.ordinal];
+  if (is_recorded) {
+    pthread_mutex_lock(&all->lock);
+    return all;
+  }
   for (handle *one = all; one < all + HANDLES_PER_GPU; one++)
     if (one->stream == stream && one->native && pthread_mutex_trylock(&one->lock) == 0) return one;
   for (handle *one = all; one < all + HANDLES_PER_GPU; one++)
@@ -161,7 +187,7 @@ static gw_status queue(gw_device *device, void *stream, const gw_blas_job *job) 
   const gw_cublas_call *routine = &gw_cublas_calls[number];
   void *function = NULL;
   GW_TRY(gw_blas_find(&gw_cublas_library, routine->symbol, &cublas.routines[number], &function));
-  handle *lent = lock_handle(device, stream);
+  handle *lent = lock_handle(device, stream, job->is_recorded);
   gw_status status = create(device, lent);
   if (status == GW_OK) status = set_stream(lent, stream, job);
   if (status == GW_OK) status = set_modes(lent, job);
@@ -190,7 +216,7 @@ static gw_status reduce_to_host(gw_call *call, const gw_blas_job *job) {
 
 static gw_status start(gw_call *call) {
   GW_TRY(gw_library_load(&gw_cublas_library));
-  handle *lent = lock_handle(call->device, call->native);
+  handle *lent = lock_handle(call->device, call->native, call->is_recorded);
   gw_status status = create(call->device, lent);
   pthread_mutex_unlock(&lent->lock);
   return status;

@@ -60,7 +60,7 @@ struct gw_blas_job {
   gw_blas blas;
   const gw_blas_routine *routine;
   gw_blas_type type; /* the one that the CPU computes in */
-  bool has_device_scalars;
+  bool has_device_scalars, is_recorded;
   uint64_t workspace; /* the address of blas.workspace */
   int64_t batch;
   /* A batch by tables: their copies on the host, one after the other, if some item is less aligned

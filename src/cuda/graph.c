@@ -13,6 +13,12 @@ gw_status gw_cuda_wait_for_device(void) {
   return gw_cuda_check(result, "cuCtxSynchronize");
 }
 
+void gw_cuda_run_unless_capturing(void (*run)(void *context), void *context) {
+  if (pthread_rwlock_tryrdlock(&capturing) != 0) return;
+  run(context);
+  pthread_rwlock_unlock(&capturing);
+}
+
 static gw_status capture(CUstream stream, gw_status (*queue)(void *, void *), void *context,
                          CUgraph *out_graph) {
   GW_TRY(GW_CUDA(StreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_RELAXED));

@@ -22,6 +22,7 @@ struct gw_device {
   gw_pool memory, pinned, managed;
   gw_pool bounce; /* pinned blocks for small downloads */
   gw_lanes lanes;
+  void (*_Atomic trim_library)(gw_device *device); /* set by one that holds memory of its own */
   _Atomic uint64_t sort_thresholds[GW_TYPE_COUNT];
   _Atomic uint64_t kernel_settings[GW_KERNEL_SETTING_COUNT]; /* where the back end has none */
   _Atomic uint64_t tallies[1 << GW_TALLY_BITS][GW_TALLY_WORDS];
@@ -40,6 +41,11 @@ void gw_device_leave(gw_visit visit);
 
 /* All but `free_bytes`, which only the driver knows. It starts no context and takes no lock. */
 gw_memory_usage gw_device_holdings(const gw_device *device);
+
+static inline void gw_device_trim_library(gw_device *device) {
+  void (*trim)(gw_device *) = device->trim_library;
+  if (trim) trim(device);
+}
 
 static inline void gw_device_tally(gw_device *device, gw_counter counter, uint64_t amount) {
   uint64_t set = gw_scatter_bits((uint64_t)pthread_self()) >> (64 - GW_TALLY_BITS);

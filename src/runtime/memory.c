@@ -44,6 +44,7 @@ gw_status gw_memory_trim(gw_device *device) {
     gw_pool_trim(&device->pinned);
     gw_pool_trim(&device->bounce);
     gw_lanes_trim(device);
+    gw_device_trim_library(device);
   }
   gw_device_leave(visit);
   return status;

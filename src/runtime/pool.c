@@ -97,6 +97,7 @@ static gw_status allocate_block(gw_pool *pool, gw_block *block) {
   gw_status status = backend->allocate(pool->kind, block->capacity, &block->address);
   if (status == GW_OUT_OF_MEMORY) {
     gw_pool_trim(pool);
+    if (pool->kind == GW_MEMORY_DEVICE) gw_device_trim_library(pool->device);
     status = backend->allocate(pool->kind, block->capacity, &block->address);
   }
   if (status == GW_OUT_OF_MEMORY)

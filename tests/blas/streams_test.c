@@ -2,8 +2,10 @@
 #include "gangway/blas_routines.h"
 
 #include "base/numbers.h"
+#include "blas/vendor.h"
 #include "support/devices.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 
 enum { THREADS = 32, ROUNDS = 20, SIDE = 48, COUNT = SIDE * SIDE };
@@ -64,6 +66,20 @@ static void threads_keep_their_own_streams_and_modes(void **state) {
   for (int i = 0; i < THREADS; i++) pthread_create(&workers[i].thread, NULL, work, &workers[i]);
   for (int i = 0; i < THREADS; i++) pthread_join(workers[i].thread, NULL);
   for (int i = 0; i < THREADS; i++) assert_int_equal(workers[i].wrong, 0);
+}
+
+/* Only the double counts its handles. The others must simply go on working. */
+static void a_trim_gives_back_the_handles_that_threads_needed(void **state) {
+  const fixture *on = *state;
+  for (int turn = 0; turn < 2; turn++) {
+    threads_keep_their_own_streams_and_modes(state);
+    assert_ok(gw_memory_trim(on->device));
+#if GW_WITH_CUBLAS
+    atomic_int *count =
+        on->is_gpu ? dlsym(gw_cublas_library.handle, "cublas_double_handles") : NULL;
+    if (count) assert_int_equal(*count, 1);
+#endif
+  }
 }
 
 static float first_of(const fixture *on, gw_span span) {
@@ -185,6 +201,7 @@ static void a_recorded_product_gets_the_workspace_that_suits_it_and_fits(void **
 int main(void) {
   const struct CMUnitTest tests[] = {
       DEVICE_TEST(threads_keep_their_own_streams_and_modes),
+      DEVICE_TEST(a_trim_gives_back_the_handles_that_threads_needed),
       DEVICE_TEST(overlapping_streams_do_not_share_a_workspace),
       DEVICE_TEST(a_recording_keeps_host_factors_and_rereads_device_ones),
       DEVICE_TEST(tensor_cores_take_a_table_of_items_at_any_offset),

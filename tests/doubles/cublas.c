@@ -18,9 +18,19 @@ struct cublasContext {
   atomic_bool is_busy;
 };
 
+__attribute__((visibility("default"))) atomic_int cublas_double_handles;
+
 cublasStatus_t cublasCreate_v2(cublasHandle_t *handle) {
   *handle = calloc(1, sizeof **handle);
+  cublas_double_handles += *handle != NULL;
   return *handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_ALLOC_FAILED;
+}
+
+cublasStatus_t cublasDestroy_v2(cublasHandle_t handle) {
+  if (handle->is_busy) abort();
+  cublas_double_handles--;
+  free(handle);
+  return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t cublasGetProperty(libraryPropertyType type, int *value) {
