@@ -23,7 +23,8 @@ typedef struct walk {
 } walk;
 
 bool gw_text_clean(char *text) {
-  bool was_odd = strncmp(text, "\xEF\xBB\xBF", 3) == 0;
+  bool was_odd = strncmp(text, GW_BYTE_ORDER_MARK, 3) == 0;
+  if (!was_odd) text = strchrnul(text, '\r');
   for (const char *from = was_odd ? text + 3 : text; *from; from++) {
     if (*from != '\r') {
       *text++ = *from;

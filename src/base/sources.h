@@ -9,6 +9,8 @@
 
 #include <limits.h>
 
+#define GW_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 typedef struct gw_sources {
   const gw_text_file *files; /* with clean texts */
   size_t file_count;

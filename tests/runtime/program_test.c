@@ -59,6 +59,36 @@ static void a_changed_include_is_seen(void **state) {
   }
 }
 
+static void a_marked_header_may_be_named_by_a_macro(void **state) {
+  gw_program program;
+  write_text(test_folder(), "by macro/main.cu",
+             "#define TEXT(x) #x\n#include TEXT(sub/a.h)\n#define LAST <c.h>\n#include LAST\n"
+             "__global__ void NAME(TYPE t) {}\n");
+  write_text(test_folder(), "by macro/sub/a.h", "\xEF\xBB\xBF#include \"b.h\"\r\n");
+  write_text(test_folder(), "by macro/sub/b.h", "\xEF\xBB\xBF#define NAME found\r\n");
+  write_text(test_folder(), "by macro/c.h", "\xEF\xBB\xBF// caf\xC3\xA9\r\n#define TYPE int");
+  assert_ok(open_file(*state, "by macro/main.cu", &program));
+  find_kernel(program, "found");
+  write_text(test_folder(), "by macro/c.h", "\xEF\xBB\xBF#error still wrong");
+  assert_fails(open_file(*state, "by macro/main.cu", &program), GW_COMPILE_ERROR, "still wrong");
+}
+
+static void a_marked_header_may_be_named_by_an_option(void **state) {
+  const fixture *on = *state;
+  char folder[PATH_MAX];
+  char whole_path[PATH_MAX];
+  snprintf(folder, sizeof folder, "-I%s/by option", test_folder());
+  snprintf(whole_path, sizeof whole_path, "-DHEADER=\"%s/by option/b.h\"", test_folder());
+  write_text(test_folder(), "by option/a.h", "\xEF\xBB\xBF#define NAME found\r\n");
+  write_text(test_folder(), "by option/b.h", "\xEF\xBB\xBF#define TYPE int\r\n");
+  gw_source source = {.text = "#include HEADER\n__global__ void NAME(TYPE t) {}",
+                      .options = (const char *[]){folder, whole_path, "--pre-include=a.h"},
+                      .option_count = 3};
+  gw_program program;
+  assert_ok(gw_program_compile(on->scope, &source, &program));
+  find_kernel(program, "found");
+}
+
 /* The bytes are Latin-1, which no Java string can give. */
 static void text_may_have_any_line_ends_and_accents(void **state) {
   const fixture *on = *state;
@@ -173,6 +203,8 @@ int main(void) {
       DEVICE_TEST(a_define_of_several_lines_is_refused),
       DEVICE_TEST(warnings_come_from_the_cache_too),
       DEVICE_TEST(a_changed_include_is_seen),
+      DEVICE_TEST(a_marked_header_may_be_named_by_a_macro),
+      DEVICE_TEST(a_marked_header_may_be_named_by_an_option),
       DEVICE_TEST(text_may_have_any_line_ends_and_accents),
       DEVICE_TEST(the_working_folder_has_no_say_in_includes),
       DEVICE_TEST(a_store_gives_the_source_and_its_includes),

@@ -4,6 +4,7 @@
 #include "base/cache.h"
 #include "cuda/program/compile.h"
 #include "cuda/program/image.h"
+#include "cuda/program/includes.h"
 #include "cuda/program/kernel_list.h"
 
 #include <stdlib.h>
@@ -56,10 +57,13 @@ static bool make_way(const gw_blob *log, gw_compilation *job) {
   bool types = !job->has_own_types && has_line_with(log, "error", "redeclaration") &&
                has_line_with(log, "gw_standard.hpp", "");
   bool includes = !job->reads_includes && has_line_with(log, "error", "open source file");
+  size_t named = job->hidden_headers.count;
+  if (log->data) gw_name_marked_header(&job->source.sources, log->data, &job->hidden_headers);
+  bool mark = job->hidden_headers.count > named || job->hidden_headers.out_of_memory;
   job->has_own_atomic_add |= atomic_add;
   job->has_own_types |= types;
   job->reads_includes |= includes;
-  return atomic_add || types || includes;
+  return atomic_add || types || includes || mark;
 }
 
 static gw_status make_image(const gw_compilation *job, const gw_compiled *result,
@@ -91,6 +95,7 @@ static gw_status compile(const gw_device_info *device, gw_compilation job, gw_bl
     result.log = result.lowered = (gw_blob){0};
   }
   gw_compiled_free(&result);
+  gw_command_free(&job.hidden_headers);
   return status;
 }
 

@@ -85,7 +85,8 @@ static gw_status create(const gw_compilation *job, nvrtcProgram *out_program) {
   gw_blob prelude;
   GW_TRY(gw_blob_print(print_prelude, job, &prelude));
   gw_flat_files files = {0};
-  gw_status status = gw_flatten_includes(&job->source.sources, job->reads_includes, &files);
+  gw_status status =
+      gw_flatten_includes(&job->source.sources, job->reads_includes, &job->hidden_headers, &files);
   if (status == GW_OK) status = create_from(&files, prelude.data, out_program);
   gw_command_free(&files.names);
   gw_command_free(&files.texts);

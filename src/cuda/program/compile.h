@@ -12,8 +12,9 @@ typedef struct gw_compilation {
   bool makes_cubin;
   /* Ways around what an older source defines for itself. */
   bool has_own_atomic_add, has_own_types;
-  bool reads_includes; /* gives NVRTC the files on disk as text */
-  const char *prelude; /* more text to come before the source; may be NULL */
+  bool reads_includes;       /* gives NVRTC the files on disk as text */
+  gw_command hidden_headers; /* the same for these names, which no #include spells */
+  const char *prelude;       /* more text to come before the source; may be NULL */
 } gw_compilation;
 
 typedef struct gw_compiled {

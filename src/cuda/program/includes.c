@@ -100,10 +100,23 @@ static gw_status add_file(void *context, gw_text_file file, const char *path) {
   return GW_FAIL(GW_OUT_OF_MEMORY, "out of host memory for %s", path);
 }
 
-gw_status gw_flatten_includes(const gw_sources *sources, bool from_disk, gw_flat_files *files) {
+/* A header of that name, which only includes the file. The file wins if its path is the name. */
+static gw_status add_hidden(const gw_sources *sources, const char *name, gw_flat_files *files) {
+  char text[2 * PATH_MAX];
+  snprintf(text, sizeof text, "#include <%s>\n", name);
+  gw_text_file forward = {name, text};
+  GW_TRY(add_file(files, forward, name));
+  return gw_sources_walk(&(gw_sources){&forward, 1, sources->folders, sources->folder_count},
+                         add_file, files, NULL);
+}
+
+gw_status gw_flatten_includes(const gw_sources *sources, bool from_disk, const gw_command *hidden,
+                              gw_flat_files *files) {
+  if (hidden->out_of_memory) return GW_FAIL(GW_OUT_OF_MEMORY, "out of host memory for a name");
   for (size_t i = 0; i < sources->file_count; i++)
     GW_TRY(add_file(files, sources->files[i], sources->files[i].name));
   if (from_disk) GW_TRY(gw_sources_walk(sources, add_file, files, NULL));
+  for (size_t i = 0; i < hidden->count; i++) GW_TRY(add_hidden(sources, hidden->words[i], files));
   size_t own_count = files->texts.count;
   for (size_t i = 0; i < gw_stand_in_headers_count; i++) {
     gw_path name = stand_in_name(gw_stand_in_headers[i].name);
@@ -119,4 +132,29 @@ gw_status gw_flatten_includes(const gw_sources *sources, bool from_disk, gw_flat
     if (i) make_includable(files->names.words[i]);
   }
   return GW_OK;
+}
+
+static bool add_if_new(gw_command *names, const char *name, const char *end) {
+  int length = (int)(end - name);
+  for (size_t i = 0; i < names->count; i++)
+    if (strncmp(names->words[i], name, (size_t)length) == 0 && !names->words[i][length])
+      return false;
+  gw_command_add(names, "%.*s", length, name);
+  return true;
+}
+
+/* The log has "folder/name(1): error: ...", and then that line of the file. */
+void gw_name_marked_header(const gw_sources *sources, const char *log, gw_command *hidden) {
+  const char *quote = strstr(log, "\n  " GW_BYTE_ORDER_MARK);
+  const char *line_end = quote ? memrchr(log, '\n', (size_t)(quote - log)) : NULL;
+  const char *path = line_end ? line_end + 1 : log;
+  const char *end = quote ? memmem(path, (size_t)(quote - path), "(1): ", 5) : NULL;
+  for (size_t i = 0; end && i < sources->folder_count; i++) {
+    size_t length = strlen(sources->folders[i]);
+    const char *rest = path + length;
+    if (length < (size_t)(end - path) && strncmp(path, sources->folders[i], length) == 0 &&
+        add_if_new(hidden, rest + strspn(rest, "/"), end))
+      return;
+  }
+  if (end) add_if_new(hidden, path, end);
 }

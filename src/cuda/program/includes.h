@@ -13,9 +13,13 @@ typedef struct gw_flat_files {
 } gw_flat_files;
 
 /* Copies the files and the stand-in headers, with each #include changed to the exact name of the
- * one that it means. `from_disk` adds those on disk, under their paths. The caller frees both
- * lists. */
+ * one that it means. `from_disk` adds those on disk, under their paths, and the `hidden` ones under
+ * their names too. The caller frees both lists. */
 GW_MUST_CHECK gw_status gw_flatten_includes(const gw_sources *sources, bool from_disk,
-                                            gw_flat_files *files);
+                                            const gw_command *hidden, gw_flat_files *files);
+
+/* NVRTC reads a header by itself if only a macro or an option names it. Where its log blames such a
+ * file's byte order mark, this adds a name for the file that `hidden` lacks. */
+void gw_name_marked_header(const gw_sources *sources, const char *log, gw_command *hidden);
 
 #endif
