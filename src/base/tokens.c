@@ -19,10 +19,10 @@ static const char *skip_line(const char *text) {
 
 static const char *skip_space(const char *text) {
   for (;;) {
-    text += strspn(text, " \t\r\n\f\v\\");
-    if (*text == '#' || strncmp(text, "//", 2) == 0) {
+    while (*text == ' ' || (*text >= '\t' && *text <= '\r') || *text == '\\') text++;
+    if (*text == '#' || (*text == '/' && text[1] == '/')) {
       text = skip_line(text);
-    } else if (strncmp(text, "/*", 2) == 0) {
+    } else if (*text == '/' && text[1] == '*') {
       const char *close = strstr(text + 2, "*/");
       text = close ? close + 2 : strchr(text, '\0');
     } else {
@@ -62,7 +62,7 @@ gw_token gw_token_at(const char *text) {
     end = skip_quoted(start);
   } else if (*start) {
     kind = GW_TOKEN_SIGN;
-    end += strncmp(start, "::", 2) == 0 ? 2 : 1;
+    end += *start == ':' && start[1] == ':' ? 2 : 1;
   }
   return (gw_token){start, (int)(end - start), kind};
 }

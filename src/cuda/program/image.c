@@ -109,8 +109,8 @@ static gw_status refuse(const char *reason) {
 static void clean_ptx(gw_blob *code) {
   gw_text_clean(code->data);
   code->size = strlen(code->data);
-  for (char *byte = code->data; *byte; byte++)
-    if (*byte & 0x80) *byte = '?';
+  char *text = code->data;
+  for (size_t i = 0, size = code->size; i < size; i++) text[i] = text[i] & 0x80 ? '?' : text[i];
 }
 
 static gw_status examine(gw_gpu_image *image) {

@@ -4,10 +4,17 @@
 #include "base/numbers.h"
 #include "base/tokens.h"
 
+#include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 static uint32_t number_at(const char *text) {
   return (uint32_t)gw_min(strtoul(text, NULL, 0), UINT16_MAX);
+}
+
+/* Such as b8, s32 or f64. */
+static bool is_type(gw_token word) {
+  return word.kind == GW_TOKEN_WORD && strchr("bsuf", *word.start) && isdigit(word.start[1]);
 }
 
 static gw_value_type type_named(gw_token word) {
@@ -22,15 +29,14 @@ static gw_value_type type_named(gw_token word) {
  * or the list's end. */
 static gw_parameter read_parameter(gw_token *token, const char *end) {
   gw_parameter parameter = {.type = {GW_VALUE_UNKNOWN, sizeof(uint64_t)}}; /* as a .texref is */
-  for (; token->start < end && !gw_token_is(*token, ","); *token = gw_token_after(*token)) {
-    gw_token next = gw_token_after(*token);
-    if (gw_token_is(*token, "["))
+  for (gw_token next; token->start < end && *token->start != ','; *token = next) {
+    next = gw_token_after(*token);
+    if (*token->start == '[')
       parameter.type =
           (gw_value_type){GW_VALUE_STRUCT, parameter.type.size * number_at(next.start)};
-    if (!gw_token_is(*token, ".")) continue;
+    if (*token->start != '.') continue;
     if (gw_token_is(next, "ptr")) parameter.type.kind = GW_VALUE_POINTER;
-    if (gw_token_among(next, "b8 b16 b32 b64 b128 s8 s16 s32 s64 u8 u16 u32 u64 f16 f32 f64"))
-      parameter.type = type_named(next);
+    if (is_type(next)) parameter.type = type_named(next);
   }
   return parameter;
 }
@@ -39,31 +45,33 @@ static gw_status add_entry(FILE *list, gw_token name) {
   gw_token opening = gw_token_after(name);
   gw_token closing = gw_token_is(opening, "(") ? gw_token_closing(opening) : name;
   if (gw_token_is(gw_token_after(closing), ";")) return GW_OK; /* only declared */
-  gw_token first = gw_token_after(opening);
-  size_t count = 0;
-  for (gw_token token = first; token.start < closing.start; token = gw_token_after(token), count++)
-    read_parameter(&token, closing.start);
-
-  gw_parameter *parameters = gw_calloc(count, sizeof *parameters);
+  gw_token token = gw_token_after(opening);
+  size_t most = 1;
+  for (const char *at = token.start; at < closing.start; at++) most += *at == ',';
+  gw_parameter *parameters = gw_calloc(most, sizeof *parameters);
   if (!parameters) return GW_OUT_OF_MEMORY;
-  uint32_t end = 0;
-  for (size_t i = 0; i < count; i++, first = gw_token_after(first)) {
-    parameters[i] = read_parameter(&first, closing.start);
-    parameters[i].alignment = 1; /* the driver copies each to its true place */
-    parameters[i].offset = end;
-    end = parameters[i].offset + parameters[i].type.size;
+  size_t count = 0;
+  for (uint32_t end = 0; token.start < closing.start; token = gw_token_after(token), count++) {
+    parameters[count] = read_parameter(&token, closing.start);
+    parameters[count].alignment = 1; /* the driver copies each to its true place */
+    parameters[count].offset = end;
+    end += parameters[count].type.size;
   }
   gw_kernel_list_add(list, name.start, (size_t)name.length, parameters, count);
   free(parameters);
   return GW_OK;
 }
 
+/* Bodies are most of the text, so tokens are read only where one may be an entry or hide one. */
 static gw_status print_entries(const void *ptx, FILE *list) {
-  bool follows_dot = false;
-  for (gw_token token = gw_token_at(ptx); token.kind != GW_TOKEN_END;
-       token = gw_token_after(token)) {
-    if (follows_dot && gw_token_is(token, "entry")) GW_TRY(add_entry(list, gw_token_after(token)));
-    follows_dot = *token.start == '.';
+  for (const char *text = ptx; *(text += strcspn(text, "./\"#"));) {
+    if (*text == '.') {
+      bool is_entry = *++text == 'e' && gw_token_is(gw_token_at(text), "entry");
+      if (is_entry) GW_TRY(add_entry(list, gw_token_after(gw_token_at(text))));
+    } else {
+      gw_token token = gw_token_at(text);
+      text = token.start == text ? gw_token_end(token) : token.start;
+    }
   }
   return GW_OK;
 }
