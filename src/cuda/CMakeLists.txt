@@ -18,6 +18,7 @@ if(GANGWAY_DEVICE_CODE)
   gangway_device_library(gangway_cuda
     device/array/by_key.cu
     device/array/elementwise.cu
+    device/array/first_k.cu
     device/array/jobs.cu
     device/array/reduce.cu
     device/array/scan.cu

@@ -156,8 +156,20 @@ static void select_from_every_shape(gw_type type) {
       check_top_k(type, LARGE[i], (i + type + 3 * order) % FLAVOUR_COUNT, order);
 }
 
+/* A GPU looks for these before it sorts them. */
+static void select_many_of_more(gw_type type) {
+  static const selection SHAPES[] = {{1, 140001, 3001}, {17, 4101, 1025}};
+  for (flavour kind = 0; kind < FLAVOUR_COUNT; kind++)
+    for (unsigned i = 0; i < GW_COUNT_OF(SHAPES); i++)
+      check_top_k(type, SHAPES[i], kind, (i + kind / 2 + type) % 2);
+  selection many = {2050, 4100, 1025}; /* more rows than it takes at once */
+  if (type == GW_FLOAT32 && many.rows * many.length <= most_elements())
+    check_top_k(type, many, ANY_BITS, GW_DESCENDING);
+}
+
 static void the_top_k_start_a_stable_sort(void **state) {
   for_each_type(state, select_from_every_shape);
+  for_each_type(state, select_many_of_more);
 }
 
 static void check_gather(gw_type type, gw_type index_type, uint64_t length, uint64_t count) {

@@ -37,8 +37,12 @@ struct alignas(16) Node {
   uint64_t low, high;
 };
 
+__host__ __device__ inline uint64_t nodes_for(uint64_t tiles) {
+  return tiles + tiles / (WARP - 1) + 8;
+}
+
 inline Node *take_nodes(Queue &queue, uint64_t tiles) {
-  return queue.take_zeroed<Node>(tiles + tiles / (WARP - 1) + 8);
+  return queue.take_zeroed<Node>(nodes_for(tiles));
 }
 
 template <class State> __device__ void publish(Node *node, State state) {

@@ -56,13 +56,14 @@ struct Queue {
     uint64_t blocks;
     unsigned threads = THREADS;
     size_t shared_bytes = 0;
+    unsigned rows = 1; // of blocks
   };
 
   template <class Kernel, class... Arguments>
   void launch(Kernel kernel, Shape shape, Arguments... arguments) {
     run([&] {
-      kernel<<<static_cast<unsigned>(shape.blocks), shape.threads, shape.shared_bytes, stream>>>(
-          arguments...);
+      dim3 grid(static_cast<unsigned>(shape.blocks), shape.rows);
+      kernel<<<grid, shape.threads, shape.shared_bytes, stream>>>(arguments...);
       return cudaGetLastError();
     });
   }
@@ -84,6 +85,11 @@ void reduce(Queue &queue, const gw_array_job &job);
 void reduce_by_key(Queue &queue, const gw_array_job &job);
 void scan(Queue &queue, const gw_array_job &job);
 void top_k(Queue &queue, const gw_array_job &job);
+
+// Packs the top k of each row into `keys`, still in the row's order, with their indices in
+// `origins`.
+void find_first_k(Queue &queue, const gw_array_job &job, gw_operand keys, int64_t *origins);
+constexpr uint64_t MOST_ROWS_TO_SEARCH = 2048;
 
 inline bool is_wide(gw_operand operand) {
   return gw_type_size(operand.type) == 8;

@@ -15,6 +15,7 @@ constexpr uint64_t ENOUGH_BLOCKS = 512;
 constexpr uint64_t MOST_BLOCKS = 1 << 30;
 constexpr uint64_t SHORTEST_PIECE = 16384;
 constexpr uint64_t SORTED_AT_ONCE = 1 << 25;
+constexpr uint64_t FEWEST_TO_SEARCH = 1 << 16;
 template <class Word> constexpr int ITEMS = 4 * Pack<Word>::ITEMS;
 template <class Word> using Entry = Candidate<Word, uint32_t>;
 
@@ -128,37 +129,54 @@ template <class Word> void select(Queue &queue, const gw_array_job &job) {
   select_in_pieces<Word>(queue, last, 1, elements<int64_t>(heats.indices));
 }
 
-// For a large k. Several rows are sorted as one array, and then stably by their row.
-void sort_rows(Queue &queue, const gw_array_job &job, uint64_t first_row, uint64_t rows) {
-  uint64_t count = rows * job.length;
-  gw_operand keys = {job.input.address + first_row * job.stride * gw_type_size(job.input.type),
-                     job.input.type};
+// Gives the places in `keys` of each row's elements, in order. Several rows are sorted as one
+// array, and then stably by their row, which spoils the keys.
+gw_operand order_rows(Queue &queue, gw_operand keys, uint64_t rows, uint64_t length, int64_t flip) {
+  uint64_t count = rows * length;
   gw_operand places = queue.take(count, count > INT32_MAX ? GW_INT64 : GW_INT32);
-  if (rows > 1) {
-    keys = queue.take(count, job.input.type);
-    queue.for_each(count, [=] __device__(uint64_t i) {
-      uint64_t at = (first_row + i / job.length) * job.stride + i % job.length;
-      gw_store_word(keys, i, gw_load_word(job.input, at));
-    });
-  }
   uint64_t taken = queue.taken;
   gw_array_job by_key{GW_JOB_SORT, keys, 1, count, count};
   by_key.indices = places;
-  by_key.flip = job.flip;
+  by_key.flip = flip;
   sort_pairs(queue, by_key);
   if (rows > 1) {
     gw_operand owners = {keys.address, GW_INT32};
     queue.for_each(count, [=] __device__(uint64_t i) {
-      gw_store_word(owners, i, gw_load_word(places, i) / job.length);
+      gw_store_word(owners, i, gw_load_word(places, i) / length);
     });
     gw_array_job by_row{GW_JOB_SORT, owners, 1, count, count, owners};
     by_row.values = places;
     queue.taken = taken;
     sort_pairs(queue, by_row);
   }
+  return places;
+}
+
+bool is_worth_searching(const gw_array_job &job) {
+  return job.count <= job.length / 4 && job.rows * job.length >= FEWEST_TO_SEARCH;
+}
+
+// For a large k: sorts the rows, or only their first k once those are found.
+void sort_rows(Queue &queue, const gw_array_job &job, uint64_t first_row, uint64_t rows) {
+  gw_array_job part = job;
+  part.input.address += first_row * job.stride * gw_type_size(job.input.type);
+  part.rows = rows;
+  bool searches = is_worth_searching(job);
+  uint64_t length = searches ? job.count : job.length;
+  gw_operand keys = searches || rows > 1 ? queue.take(rows * length, job.input.type) : part.input;
+  // Zeroed, so that they index the row even if another stream changes it during the search.
+  auto *origins = searches ? queue.take_zeroed<int64_t>(rows * length) : nullptr;
+  if (searches)
+    find_first_k(queue, part, keys, origins);
+  else if (rows > 1)
+    queue.for_each(rows * length, [=] __device__(uint64_t i) {
+      gw_store_word(keys, i, gw_load_word(part.input, i / length * part.stride + i % length));
+    });
+  gw_operand places = order_rows(queue, keys, rows, length, job.flip);
   queue.for_each(rows * job.count, [=] __device__(uint64_t i) {
-    uint64_t row = i / job.count, place = gw_load_word(places, row * job.length + i % job.count);
-    gw_store_found(&job, first_row * job.count + i, first_row + row, place - row * job.length);
+    uint64_t row = i / job.count, place = gw_load_word(places, row * length + i % job.count);
+    gw_store_found(&job, first_row * job.count + i, first_row + row,
+                   searches ? origins[place] : place - row * length);
   });
 }
 
@@ -167,7 +185,10 @@ void sort_rows(Queue &queue, const gw_array_job &job, uint64_t first_row, uint64
 void top_k(Queue &queue, const gw_array_job &job) {
   if (job.count <= LARGEST_K)
     return (is_wide(job.input) ? select<int64_t> : select<int32_t>)(queue, job);
-  uint64_t at_once = gw_max(SORTED_AT_ONCE / job.length, 1), taken = queue.taken;
+  uint64_t at_once = is_worth_searching(job)
+                         ? gw_clamp(SORTED_AT_ONCE / 4 / job.count, 1, MOST_ROWS_TO_SEARCH)
+                         : gw_max(SORTED_AT_ONCE / job.length, 1);
+  uint64_t taken = queue.taken;
   for (uint64_t row = 0; row < job.rows; row += at_once) {
     queue.taken = taken;
     sort_rows(queue, job, row, gw_min(at_once, job.rows - row));

@@ -1,0 +1,146 @@
+// Finds which k elements of each row a stable sort would put first, without sorting.
+//
+// Each pass counts one digit of the elements that match the k-th so far, which gives its next
+// digit. A last pass copies those before the k-th, and as many of its equals as there is room for.
+#include "cuda/device/array/carry.cuh"
+
+#include <cub/block/block_scan.cuh>
+
+namespace gangway {
+namespace {
+
+constexpr int DIGIT_BITS = 11;
+constexpr unsigned DIGITS = 1 << DIGIT_BITS;
+constexpr uint64_t ENOUGH_BLOCKS = 1024;
+template <class Word> constexpr int ITEMS = 4 * Pack<Word>::ITEMS;
+template <class Word> constexpr unsigned TILE = THREADS * ITEMS<Word>;
+template <class Word> using Code = std::make_unsigned_t<Word>;
+
+// Of one row; it starts zeroed.
+struct Search {
+  uint64_t bar;    // the known digits of the k-th element's code
+  uint64_t before; // how many have lower digits there
+  unsigned long long counts[DIGITS];
+};
+
+// Codes are in the order of standings, with no sign.
+template <class Word> __device__ Code<Word> code_of(const gw_array_job &job, Word bits) {
+  return standing(bits, job.input.type, job.flip) ^ ~HIGHEST<Word>;
+}
+
+template <class Word> __device__ const Word *row_of_block(const gw_array_job &job) {
+  return elements<Word>(job.input) + blockIdx.y * job.stride;
+}
+
+template <class Word>
+__global__ void count_digits(gw_array_job job, Search *searches, Code<Word> known, int shift) {
+  __shared__ unsigned counts[DIGITS];
+  Search *search = searches + blockIdx.y;
+  auto bar = static_cast<Code<Word>>(search->bar);
+  for (unsigned digit = threadIdx.x; digit < DIGITS; digit += THREADS) counts[digit] = 0;
+  __syncthreads();
+  for (uint64_t first = blockIdx.x * TILE<Word> + threadIdx.x * Pack<Word>::ITEMS;
+       first < job.length; first += gridDim.x * TILE<Word>) {
+    Items<Word, ITEMS<Word>> items(THREADS * Pack<Word>::ITEMS, job.length - first);
+    items.load(row_of_block<Word>(job) + first);
+#pragma unroll
+    for (int i = 0; i < ITEMS<Word>; i++)
+      if (Code<Word> code = code_of(job, items[i]); (code & known) == bar && items.exists(i))
+        atomicAdd(&counts[(code >> shift) % DIGITS], 1);
+  }
+  __syncthreads();
+  for (unsigned digit = threadIdx.x; digit < DIGITS; digit += THREADS)
+    if (counts[digit]) atomicAdd(&search->counts[digit], counts[digit]);
+}
+
+// Also clears the counts for the next pass.
+__global__ void choose_digit(Search *searches, uint64_t k, int shift) {
+  using Scan = cub::BlockScan<uint64_t, THREADS>;
+  constexpr unsigned EACH = DIGITS / THREADS;
+  __shared__ Scan::TempStorage storage;
+  Search *search = searches + blockIdx.x;
+  uint64_t before = search->before, counts[EACH], lower[EACH];
+  for (unsigned i = 0; i < EACH; i++) {
+    counts[i] = search->counts[threadIdx.x * EACH + i];
+    search->counts[threadIdx.x * EACH + i] = 0;
+  }
+  __syncthreads();
+  Scan(storage).ExclusiveSum(counts, lower);
+  for (unsigned i = 0; i < EACH; i++) {
+    if (before + lower[i] >= k || before + lower[i] + counts[i] < k) continue;
+    search->bar |= uint64_t{threadIdx.x * EACH + i} << shift;
+    search->before = before + lower[i];
+  }
+}
+
+// Counts in the two fields that a tile's carry has.
+struct BelowAndAt {
+  struct State {
+    uint64_t ends, open;
+  };
+  __device__ static State identity() {
+    return {0, 0};
+  }
+  __device__ static State combine(State earlier, State later) {
+    return {earlier.ends + later.ends, earlier.open + later.open};
+  }
+};
+
+template <class Word>
+__global__ void copy_first(gw_array_job job, const Search *searches, Node *nodes, Word *keys,
+                           int64_t *origins) {
+  using Scan = cub::BlockScan<unsigned, THREADS>;
+  constexpr unsigned ONE_AT_BAR = 1 << 16; // so one scan makes both counts
+  __shared__ Scan::TempStorage storage;
+  auto bar = static_cast<Code<Word>>(searches[blockIdx.y].bar);
+  uint64_t room_at_bar = job.count - searches[blockIdx.y].before;
+  uint64_t first = (uint64_t{blockIdx.x} * THREADS + threadIdx.x) * ITEMS<Word>;
+  Items<Word, ITEMS<Word>> items(Pack<Word>::ITEMS, job.length - first);
+  items.load(row_of_block<Word>(job) + first);
+  unsigned own = 0, earlier, total;
+#pragma unroll
+  for (int i = 0; i < ITEMS<Word>; i++)
+    if (Code<Word> code = code_of(job, items[i]); code <= bar && items.exists(i))
+      own += code < bar ? 1 : ONE_AT_BAR;
+  Scan(storage).ExclusiveSum(own, earlier, total);
+  auto carry = carry_into_tile<BelowAndAt>(nodes + blockIdx.y * nodes_for(gridDim.x),
+                                           {total % ONE_AT_BAR, total / ONE_AT_BAR});
+  if (!own) return;
+  uint64_t at_bar = carry.open + earlier / ONE_AT_BAR;
+  uint64_t place = carry.ends + earlier % ONE_AT_BAR + min(at_bar, room_at_bar);
+#pragma unroll
+  for (int i = 0; i < ITEMS<Word>; i++) {
+    Code<Word> code = code_of(job, items[i]);
+    if (code > bar || !items.exists(i) || (code == bar && at_bar++ >= room_at_bar)) continue;
+    if (place >= job.count) return; // only if another stream changed the row
+    keys[blockIdx.y * job.count + place] = items[i];
+    origins[blockIdx.y * job.count + place++] = first + i;
+  }
+}
+
+template <class Word>
+void find(Queue &queue, const gw_array_job &job, gw_operand keys, int64_t *origins) {
+  uint64_t tiles = gw_divide_up(job.length, TILE<Word>);
+  auto rows = static_cast<unsigned>(job.rows);
+  Queue::Shape counting = {gw_min(tiles, gw_divide_up(ENOUGH_BLOCKS, rows)), THREADS, 0, rows};
+  auto *searches = queue.take_zeroed<Search>(rows);
+  auto *nodes = queue.take_zeroed<Node>(rows * nodes_for(tiles));
+  Code<Word> known = 0;
+  for (int shift = 8 * sizeof(Word); shift; known = ~Code<Word>{0} << shift) {
+    shift = shift > DIGIT_BITS ? shift - DIGIT_BITS : 0;
+    queue.launch(count_digits<Word>, counting, job, searches, known, shift);
+    queue.launch(choose_digit, {rows}, searches, job.count, shift);
+  }
+  queue.launch(copy_first<Word>, {tiles, THREADS, 0, rows}, job, searches, nodes,
+               elements<Word>(keys), origins);
+}
+
+} // namespace
+
+void find_first_k(Queue &queue, const gw_array_job &job, gw_operand keys, int64_t *origins) {
+  uint64_t taken = queue.taken;
+  (is_wide(job.input) ? find<int64_t> : find<int32_t>)(queue, job, keys, origins);
+  queue.taken = taken;
+}
+
+} // namespace gangway
