@@ -202,8 +202,9 @@ static gw_status copy_piece(void *context, uint64_t index, unsigned seat) {
 void gw_copy_plain_rows(void *to, gw_rows to_rows, const void *from, gw_rows from_rows) {
   plain_copy self = {to, (char *)from, gw_rows_merged(to_rows), gw_rows_merged(from_rows),
                      to_rows.count * to_rows.row_bytes};
-  gw_status never_fails = gw_parallel_copy(
-      self.bytes, gw_divide_up(self.bytes, parallel_piece(self.bytes)), copy_piece, &self);
+  gw_status never_fails =
+      gw_parallel_copy(GW_TEAM_COPY, 0, self.bytes,
+                       gw_divide_up(self.bytes, parallel_piece(self.bytes)), copy_piece, &self);
   (void)never_fails;
 }
 

@@ -60,6 +60,12 @@ void *gw_calloc(size_t count, size_t size) {
   return memory;
 }
 
+void *gw_malloc(size_t bytes) {
+  void *memory = malloc(bytes ? bytes : 1);
+  if (!memory) gw_error_set(0, "out of host memory for %zu bytes", bytes);
+  return memory;
+}
+
 gw_status gw_failure_keep(gw_failure *failure, gw_status status) {
   if (status == GW_OK || atomic_exchange(&failure->claimed, true)) return status;
   failure->code = gw_error_code();

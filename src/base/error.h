@@ -45,6 +45,8 @@ bool gw_loader_was_short(const char *reason);
 
 /* calloc that sets the message when it gives NULL; the caller returns GW_OUT_OF_MEMORY. */
 __attribute__((malloc)) void *gw_calloc(size_t count, size_t size);
+/* The same for memory that need not be zeroed. */
+__attribute__((malloc)) void *gw_malloc(size_t bytes);
 
 /* The first of several threads' failures, kept for another thread or a later call. Starts zeroed.
  */

@@ -2,8 +2,10 @@
 #include "base/workers.h"
 
 #include "base/numbers.h"
+#include "base/wait.h"
 
 #define LONGEST_BRIEF_COPY (8 * GW_MIB)
+#define CROWD_NANOS 20000000
 
 typedef struct loop {
   gw_loop_body body;
@@ -37,15 +39,13 @@ gw_status gw_parallel_for(gw_team team, unsigned threads, uint64_t count, gw_loo
   return gw_failure_take(&self.failure);
 }
 
-enum { MOST_PARTS = 64 };
-
 /* Part p has the indices from count * p / part_count on. */
 typedef struct parted_loop {
   loop whole;
   unsigned part_count, caller_number;
   struct {
     _Alignas(64) _Atomic uint64_t taken;
-  } parts[MOST_PARTS];
+  } parts[GW_MOST_PARTS];
 } parted_loop;
 
 static void run_part(parted_loop *self, unsigned part, unsigned seat) {
@@ -62,7 +62,7 @@ static void run_part(parted_loop *self, unsigned part, unsigned seat) {
 static void run_parts(void *argument) {
   parted_loop *self = argument;
   unsigned seat = self->whole.seats_taken++;
-  unsigned home = gw_worker_number() ^ self->caller_number;
+  unsigned home = gw_home_part(self->caller_number, self->part_count);
   for (unsigned i = 0; i < self->part_count; i++)
     run_part(self, (home + i) % self->part_count, seat);
 }
@@ -72,18 +72,33 @@ gw_status gw_parallel_for_in_parts(gw_team team, unsigned threads, uint64_t coun
   threads = loop_threads(team, threads, count);
   if (threads == 1) return gw_parallel_for(team, 1, count, body, context);
   parted_loop self = {.whole = {.body = body, .context = context, .count = count},
-                      .part_count = (unsigned)gw_min(threads, MOST_PARTS),
+                      .part_count = (unsigned)gw_min(threads, GW_MOST_PARTS),
                       .caller_number = gw_worker_number()};
   gw_job_share(team, threads, run_parts, &self);
   return gw_failure_take(&self.whole.failure);
 }
 
-gw_status gw_parallel_copy(uint64_t bytes, uint64_t count, gw_loop_body body, void *context) {
+/* The most callers at once of late. Otherwise the first of each burst would put a worker on every
+ * core, and the rest would wake to find none free and double up. Races only blur the figure. */
+static unsigned recent_crowd(unsigned callers) {
+  static atomic_uint crowd;
+  static _Atomic int64_t seen_at;
+  int64_t now = gw_now_nanos();
+  unsigned remembered = crowd;
+  if (callers < remembered && now - seen_at < CROWD_NANOS) return remembered;
+  crowd = callers;
+  seen_at = now;
+  return callers;
+}
+
+gw_status gw_parallel_copy(gw_team team, unsigned threads, uint64_t bytes, uint64_t count,
+                           gw_loop_body body, void *context) {
   static atomic_uint callers;
   if (count == 1 || bytes > LONGEST_BRIEF_COPY)
-    return gw_parallel_for(GW_TEAM_COPY, 0, count, body, context);
-  unsigned threads = (unsigned)gw_max(gw_team_size(GW_TEAM_COPY) / ++callers, 1);
-  gw_status status = gw_parallel_for(GW_TEAM_COPY, threads, count, body, context);
+    return gw_parallel_for_in_parts(team, threads, count, body, context);
+  uint64_t share = gw_max(gw_team_size(team) / recent_crowd(++callers), 1);
+  threads = (unsigned)gw_min(loop_threads(team, threads, count), share);
+  gw_status status = gw_parallel_for_in_parts(team, threads, count, body, context);
   callers--;
   return status;
 }

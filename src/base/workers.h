@@ -24,6 +24,14 @@ unsigned gw_team_size(gw_team team);
  * the same workers, so data that is shared out by this number stays in their caches. */
 unsigned gw_worker_number(void);
 
+/* Work in parts has no more than this many, each on a cache line of its own. */
+enum { GW_MOST_PARTS = 64 };
+
+/* Where this thread starts on the work of the thread with that number, which has the first part. */
+static inline unsigned gw_home_part(unsigned caller_number, unsigned part_count) {
+  return (gw_worker_number() ^ caller_number) % part_count;
+}
+
 /* Runs on each new copy or blocking worker, which quits if it gives false. */
 void gw_workers_on_start(bool (*prepare_thread)(void));
 
@@ -77,10 +85,10 @@ GW_MUST_CHECK gw_status gw_parallel_for(gw_team team, unsigned threads, uint64_t
 GW_MUST_CHECK gw_status gw_parallel_for_in_parts(gw_team team, unsigned threads, uint64_t count,
                                                  gw_loop_body body, void *context);
 
-/* gw_parallel_for for a pass over `bytes` of memory. Callers that make brief ones at the same time
- * divide the cores, since more threads than cores would only take the data out of their caches. */
-GW_MUST_CHECK gw_status gw_parallel_copy(uint64_t bytes, uint64_t count, gw_loop_body body,
-                                         void *context);
+/* A loop in no order over `bytes` of memory. Callers that make brief ones at about the same time
+ * divide the cores, since more threads than cores would only hold each other up. */
+GW_MUST_CHECK gw_status gw_parallel_copy(gw_team team, unsigned threads, uint64_t bytes,
+                                         uint64_t count, gw_loop_body body, void *context);
 
 /* gw_parallel_for through gw_job_delegate. */
 GW_MUST_CHECK gw_status gw_parallel_for_on_workers(unsigned threads, uint64_t count,

@@ -58,5 +58,6 @@ gw_status gw_cpu_fill(void *stream, gw_region to, uint64_t pattern, unsigned wid
                    gw_divide_up(PIECE, to.rows.row_bytes)};
   for (unsigned bits = width * 8; bits < 64; bits *= 2) self.word |= self.word << bits;
   uint64_t pieces = gw_divide_up(to.rows.count, self.rows_of_piece) * self.pieces_of_row;
-  return gw_parallel_copy(to.rows.count * to.rows.row_bytes, pieces, fill_piece, &self);
+  return gw_parallel_copy(GW_TEAM_COPY, 0, to.rows.count * to.rows.row_bytes, pieces, fill_piece,
+                          &self);
 }

@@ -127,9 +127,9 @@ static gw_status move_rows(gw_dpu_range part, const plan *self) {
                    gw_divide_up(worth_a_thread, TASKS_PER_PIECE)};
   uint64_t threads = gw_divide_up(part.count, worth_a_thread) * work.pieces_per_row;
   if (host->max_threads) threads = gw_min(threads, host->max_threads);
-  return gw_parallel_for_in_parts(
-      gw_endpoint_team(host), (unsigned)threads,
-      gw_divide_up(part.count, work.rows_per_task) * work.pieces_per_row, move_task, &work);
+  return gw_parallel_copy(gw_endpoint_team(host), (unsigned)threads, part.count * row_bytes,
+                          gw_divide_up(part.count, work.rows_per_task) * work.pieces_per_row,
+                          move_task, &work);
 }
 
 /* A short row is read once: its endpoint may be slow to call, or keep the workers out. */

@@ -48,8 +48,8 @@ static gw_status put(writer *self, uint64_t offset, const void *from, size_t byt
 
 /* The source may be the user's array itself, so it cannot be swapped where it is. */
 static gw_status put_swapped(writer *self, uint64_t offset, const char *from, size_t bytes) {
-  void *swapped = malloc(gw_min(bytes, SWAP_BYTES));
-  if (!swapped) return GW_FAIL(GW_OUT_OF_MEMORY, "out of host memory for swapping bytes");
+  void *swapped = gw_malloc(gw_min(bytes, SWAP_BYTES));
+  if (!swapped) return GW_OUT_OF_MEMORY;
   gw_status status = GW_OK;
   for (size_t done = 0; done < bytes && status == GW_OK; done += SWAP_BYTES) {
     size_t part = gw_min(bytes - done, SWAP_BYTES);

@@ -27,4 +27,5 @@ target_sources(gangway_objects PRIVATE
   stream.c
   trace.c
   transfer.c
+  turns.c
 )

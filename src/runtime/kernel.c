@@ -10,6 +10,7 @@ typedef enum likeness { UNLIKE, SAME_WITHIN_NAMESPACE, SAME_NAME, SAME_SYMBOL } 
 
 static likeness compare(const gw_kernel_info *kernel, const char *name) {
   if (strcmp(kernel->symbol, name) == 0) return SAME_SYMBOL;
+  if (!strstr(kernel->symbol, gw_unqualified(name))) return UNLIKE; /* sooner than decoding it */
   gw_plain_name plain = gw_symbol_name(kernel->symbol);
   if (strcmp(plain.text, name) == 0) return SAME_NAME;
   return strcmp(gw_unqualified(plain.text), name) == 0 ? SAME_WITHIN_NAMESPACE : UNLIKE;

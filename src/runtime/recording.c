@@ -84,9 +84,9 @@ gw_status gw_recording_close(gw_recording recording) {
 }
 
 gw_status gw_recording_note(gw_call *call, gw_step step, const void *arguments, size_t bytes) {
-  command *noted = gw_calloc(1, sizeof *noted + bytes);
+  command *noted = gw_malloc(sizeof *noted + bytes);
   if (!noted) return GW_OUT_OF_MEMORY;
-  noted->step = step;
+  *noted = (command){.step = step};
   memcpy(noted->arguments, arguments, bytes);
   gw_list_push_back(&call->steps, &noted->link);
   return GW_OK;
@@ -97,7 +97,7 @@ static gw_status append(recording_state *self, gw_call *call) {
     return GW_FAIL(GW_INVALID_ARGUMENT, "the recording is finished, so nothing can be added to it");
   if (gw_list_is_empty(&call->steps)) return GW_OK;
   command *last = command_at(call->steps.previous);
-  last->held = (gw_object **)gw_calloc(call->held_count, sizeof(gw_object *));
+  last->held = (gw_object **)gw_malloc(call->held_count * sizeof(gw_object *));
   if (!last->held) return GW_OUT_OF_MEMORY;
   for (; call->held_count; last->held_count++) {
     gw_object *held = last->held[last->held_count] = call->held[--call->held_count];

@@ -65,7 +65,6 @@ const gw_object_type gw_stream_type = {"stream", destroy_stream};
 gw_status gw_streams_init(gw_device *device) {
   gw_stream_set *set = &device->streams;
   pthread_mutex_init(&set->lock, NULL);
-  set->default_turn = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
   gw_list_init(&set->all);
   gw_list_init(&set->spares);
   set->default_stream.resource = (gw_resource){.device = device, .is_permanent = true};
@@ -149,22 +148,6 @@ gw_status gw_stream_is_done(gw_stream stream, bool *out_done) {
   gw_call call;
   GW_TRY(gw_call_begin(&call, stream, GW_CALL_OBSERVES));
   return gw_call_end(&call, gw_stream_poll(call.stream, out_done));
-}
-
-void gw_stream_take_turn(gw_stream_state *stream) {
-  gw_stream_set *set = &stream->resource.device->streams;
-  if (stream == &set->default_stream) {
-    pthread_rwlock_wrlock(&set->default_turn);
-    return;
-  }
-  pthread_mutex_lock(&stream->turn);
-  if (!stream->is_independent) pthread_rwlock_rdlock(&set->default_turn);
-}
-
-void gw_stream_end_turn(gw_stream_state *stream) {
-  gw_stream_set *set = &stream->resource.device->streams;
-  if (!stream->is_independent) pthread_rwlock_unlock(&set->default_turn);
-  if (stream != &set->default_stream) pthread_mutex_unlock(&stream->turn);
 }
 
 gw_status gw_stream_borrow(gw_device *device, gw_stream *out_stream) {

@@ -19,12 +19,17 @@ typedef struct gw_stream_state {
   pthread_mutex_t turn; /* on the CPU, held by the call that is running */
 } gw_stream_state;
 
+enum { GW_TURN_BITS = 5 };
+
 typedef struct gw_stream_set {
   pthread_mutex_t lock;
   gw_link all, spares;
   gw_stream_state default_stream;
-  _Atomic uint64_t witness;      /* a stream that follows the work left on adopted ones, or 0 */
-  pthread_rwlock_t default_turn; /* on the CPU: the default stream excludes the ordered ones */
+  _Atomic uint64_t witness; /* a stream that follows the work left on adopted ones, or 0 */
+  /* On the CPU. The ordered streams that have a turn are counted first in each cache line. */
+  atomic_bool default_has_turn;
+  char gap[64];
+  atomic_uint ordered_turns[1 << GW_TURN_BITS][16];
 } gw_stream_set;
 
 extern const gw_object_type gw_stream_type;

@@ -2,6 +2,9 @@
 
 #include "base/numbers.h"
 
+#include <pthread.h>
+#include <string.h>
+
 static void an_event_orders_two_independent_streams(void **state) {
   const fixture *on = *state;
   gw_stream producer;
@@ -33,6 +36,44 @@ static void the_default_stream_follows_ordered_ones(void **state) {
   assert_span_holds(on, span, "xxxx");
   assert_ok(gw_stream_is_done(other, &is_done));
   assert_true(is_done);
+}
+
+enum { FILLERS = 6, SEGMENT = 32 * 1024, TURNS = 200 };
+
+typedef struct filler {
+  pthread_t thread;
+  gw_stream stream;
+  gw_span segment;
+  gw_status status;
+} filler;
+
+static void *keep_filling(void *context) {
+  filler *self = context;
+  for (uint64_t turn = 0; turn < TURNS * 20 && self->status == GW_OK; turn++)
+    self->status = gw_fill(self->stream, self->segment, turn, 1);
+  return NULL;
+}
+
+static void the_default_stream_never_sees_half_of_an_ordered_ones_work(void **state) {
+  static char seen[FILLERS][SEGMENT];
+  const fixture *on = *state;
+  gw_span all = new_span(on, sizeof seen, GW_ZEROED);
+  gw_span copy = new_span(on, sizeof seen, 0);
+  filler fillers[FILLERS] = {0};
+  for (size_t i = 0; i < FILLERS; i++) {
+    fillers[i].segment = part_of(all, i * SEGMENT, SEGMENT);
+    assert_ok(gw_stream_create(on->scope, 0, &fillers[i].stream));
+    assert_int_equal(pthread_create(&fillers[i].thread, NULL, keep_filling, &fillers[i]), 0);
+  }
+  int torn = 0;
+  for (int turn = 0; turn < TURNS; turn++) {
+    assert_ok(gw_copy(gw_default_stream(on->device), copy, all));
+    assert_ok(gw_download(gw_default_stream(on->device), seen, copy));
+    for (size_t i = 0; i < FILLERS; i++) torn += memcmp(seen[i], seen[i] + 1, SEGMENT - 1) != 0;
+  }
+  for (size_t i = 0; i < FILLERS; i++) pthread_join(fillers[i].thread, NULL);
+  for (size_t i = 0; i < FILLERS; i++) assert_ok(fillers[i].status);
+  assert_int_equal(torn, 0);
 }
 
 static void closing_a_stream_finishes_its_work(void **state) {
@@ -82,6 +123,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       DEVICE_TEST(an_event_orders_two_independent_streams),
       DEVICE_TEST(the_default_stream_follows_ordered_ones),
+      DEVICE_TEST(the_default_stream_never_sees_half_of_an_ordered_ones_work),
       DEVICE_TEST(closing_a_stream_finishes_its_work),
       DEVICE_TEST(elapsed_time_needs_two_recorded_events),
       DEVICE_TEST(handles_of_the_wrong_type_or_device_are_refused),

@@ -14,7 +14,7 @@
 
 enum {
   ELEMENTS_PER_TASK = 1 << 16,
-  SPARE_ELEMENTS = 16, /* for kernels that load ahead */
+  SPARE_BYTES = 256, /* for kernels that load ahead */
   ROW_PIECE = 1024,
   PIECE = 8192, /* of a vector: it fits the cache, and OpenBLAS leaves it to one thread */
   MOST_SHARES = 64,
@@ -74,7 +74,7 @@ static gw_status convert_part(void *context, uint64_t task, unsigned seat) {
 
 static gw_status convert(gw_blas_operand to, gw_blas_operand from) {
   uint64_t tasks = gw_divide_up((uint64_t)(from.rows * from.columns), ELEMENTS_PER_TASK);
-  return gw_parallel_for(GW_TEAM_COMPUTE, 0, tasks, convert_part, &(conversion){to, from});
+  return gw_parallel_for_in_parts(GW_TEAM_COMPUTE, 0, tasks, convert_part, &(conversion){to, from});
 }
 
 /* A vector with gaps is one row. */
@@ -117,14 +117,16 @@ static gw_status run_on_copies(size_t routine, gw_blas_job *job, const gw_blas_p
   if (p == end) return gw_cpu_blas_run_as(routine, job);
 
   gw_blas_operand narrow = as_matrix(job, p);
-  void *memory = gw_calloc((size_t)(narrow.rows * narrow.columns) + SPARE_ELEMENTS,
-                           gw_blas_type_size(job->type));
+  size_t bytes = (size_t)(narrow.rows * narrow.columns) * gw_blas_type_size(job->type);
+  char *memory = gw_malloc(bytes + SPARE_BYTES);
   if (!memory) return GW_OUT_OF_MEMORY;
+  size_t converted = is_read(job, p) ? bytes : 0;
+  memset(memory + converted, 0, bytes + SPARE_BYTES - converted);
   gw_blas_operand wide = packed_like(narrow, job->type, memory);
   gw_blas_operand *operand = gw_blas_operand_of(job, p);
   operand->address = wide.address;
   operand->step = p->kind == GW_KIND_MATRIX ? wide.step : 1;
-  gw_status status = is_read(job, p) ? convert(wide, narrow) : GW_OK;
+  gw_status status = converted ? convert(wide, narrow) : GW_OK;
   if (status == GW_OK) status = run_on_copies(routine, job, p + 1, gathers);
   if (status == GW_OK && (p->marks & GW_IS_WRITTEN)) status = convert(narrow, wide);
   free(memory);
@@ -173,7 +175,7 @@ static gw_status run_in_pieces(size_t routine, const gw_blas_job *job, bool gath
   uint64_t share = gw_round_up(gw_divide_up((uint64_t)job->n, MOST_SHARES), 2 * (uint64_t)PIECE);
   uint64_t shares = gw_divide_up((uint64_t)job->n, share);
   pieces all = {job, routine, gathers, (int64_t)share, {0}};
-  GW_TRY(gw_parallel_for(GW_TEAM_COMPUTE, 0, shares, run_share, &all));
+  GW_TRY(gw_parallel_for_in_parts(GW_TEAM_COMPUTE, 0, shares, run_share, &all));
   if (!gw_blas_only_reduces(job->routine)) return GW_OK;
   double complex total = 0;
   for (uint64_t i = 0; i < shares; i++) total = combine(&all, total, all.results[i]);

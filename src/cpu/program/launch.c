@@ -13,7 +13,6 @@
 enum {
   BRIEF_NANOS = 10 * 1000, /* less work than this is done sooner alone than with workers */
   BRIEF_THREADS = 1 << 16,
-  MOST_PARTS = 64,
   SHARES_PER_PART = 8,
 };
 
@@ -66,8 +65,8 @@ static bool take_share(launch *self, part *from, host *taker) {
 
 /* Some host must start on the first part, since a block may spin until an earlier one is done. */
 static unsigned choose_home(launch *self) {
-  unsigned place = self->on_workers ? self->arrivals++ : gw_worker_number() ^ self->caller_number;
-  return place % self->part_count;
+  return self->on_workers ? self->arrivals++ % self->part_count
+                          : gw_home_part(self->caller_number, self->part_count);
 }
 
 static void run_shares(void *context) {
@@ -106,9 +105,9 @@ static void lay_out_parts(launch *self) {
 }
 
 static gw_status run_together(launch *self) {
-  part parts[MOST_PARTS];
+  part parts[GW_MOST_PARTS];
   self->parts = parts;
-  self->part_count = (unsigned)gw_min(self->hosts, MOST_PARTS);
+  self->part_count = (unsigned)gw_min(self->hosts, GW_MOST_PARTS);
   self->caller_number = gw_worker_number();
   lay_out_parts(self);
   gw_status status = GW_OK;

@@ -119,7 +119,7 @@ static gw_status print_functions(const void *context, FILE *list) {
   unsigned count = 0;
   GW_TRY(gw_cuda_check(driver->count(&count, driver->module), "cuModuleGetFunctionCount"));
   CUfunction *functions = (CUfunction *)gw_calloc(count, sizeof(CUfunction));
-  gw_parameter *parameters = gw_calloc(MOST_PARAMETERS + 1, sizeof *parameters);
+  gw_parameter *parameters = gw_malloc((MOST_PARAMETERS + 1) * sizeof *parameters);
   gw_status status = functions && parameters ? GW_OK : GW_OUT_OF_MEMORY;
   if (status == GW_OK && count)
     status = gw_cuda_check(driver->enumerate(functions, count, driver->module),
