@@ -40,6 +40,18 @@ static void casts_mean_what_they_do_in_c(void **state) {
   assert_ok(gw_dpu_free(set));
 }
 
+static void a_fixed_address_may_be_that_of_a_variable(void **state) {
+  gw_dpu_set set = allocate(1);
+  assert_ok(load_source(set, *state,
+                        "#include <mram.h>\n"
+                        "__mram uint32_t words[4]; __host uint32_t seen;\n"
+                        "static __mram_ptr uint32_t *const third = (__mram_ptr uint32_t *)8;\n"
+                        "int main() { words[2] = 1; *third = 2; seen = words[2]; return 0; }\n"));
+  assert_ok(gw_dpu_exec(set, 0));
+  assert_int_equal(read_word(set, 0, "seen", 0), 2);
+  assert_ok(gw_dpu_free(set));
+}
+
 static void recursion_is_watched_under_any_name(void **state) {
   static const char *const SOURCES[] = {
       "int __deep(int n) { return n ? __deep(n + 1) + __deep(n + 2) : 0; }\n"
@@ -217,6 +229,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       CACHE_TEST(memory_behaves_as_on_a_dpu),
       CACHE_TEST(casts_mean_what_they_do_in_c),
+      CACHE_TEST(a_fixed_address_may_be_that_of_a_variable),
       CACHE_TEST(recursion_is_watched_under_any_name),
       CACHE_TEST(tasklets_wait_for_each_other),
       CACHE_TEST(a_fault_names_its_dpu_and_tasklet_and_spares_the_others),

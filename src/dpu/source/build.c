@@ -3,6 +3,7 @@
 #include "base/command.h"
 #include "base/host_compiler.h"
 #include "base/numbers.h"
+#include "dpu/elf.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -87,9 +88,7 @@ static gw_status read_arguments(request *self, const char *const *arguments, siz
                      word);
     }
   }
-  if (self->units.out_of_memory || self->folders.out_of_memory || self->options.out_of_memory)
-    return GW_FAIL(GW_OUT_OF_MEMORY, "out of host memory for a DPU program's arguments");
-  return self->units.count ? GW_OK : GW_FAIL(GW_INVALID_ARGUMENT, "no .c file was named");
+  return GW_OK;
 }
 
 /* The compiler's own words do not say what to do about a pointer's width. */
@@ -105,7 +104,10 @@ static gw_status explain(gw_status status) {
 }
 
 static gw_status compile(const request *self, gw_blob *out_module) {
+  if (self->units.out_of_memory || self->folders.out_of_memory || self->options.out_of_memory)
+    return GW_FAIL(GW_OUT_OF_MEMORY, "out of host memory for a DPU program's arguments");
   size_t units = self->units.count / 2;
+  if (!units) return GW_FAIL(GW_INVALID_ARGUMENT, "no .c file was named");
   gw_text_file *files = gw_calloc(units + gw_dpu_headers_count, sizeof *files);
   if (!files) return GW_OUT_OF_MEMORY;
   for (size_t i = 0; i < units; i++)
@@ -123,6 +125,24 @@ static gw_status compile(const request *self, gw_blob *out_module) {
   return status;
 }
 
+/* A number in a static initialiser becomes an offset from gw_rt_mram. The optimiser takes that to
+ * overlap no variable, and would keep using a variable's old value. */
+static bool may_alias_unseen(const gw_blob *module) {
+  gw_elf elf;
+  gw_elf_symbol symbol;
+  return gw_elf_open(module->data, module->size, &elf) == GW_OK &&
+         gw_elf_find_symbol(&elf, "gw_rt_mram", &symbol) &&
+         gw_elf_find_symbol(&elf, "gw_mram_bytes", &symbol) && symbol.address;
+}
+
+static gw_status compile_soundly(request *self, gw_blob *out_module) {
+  GW_TRY(compile(self, out_module));
+  if (!may_alias_unseen(out_module)) return GW_OK;
+  gw_blob_free(out_module);
+  gw_command_add(&self->options, "-O0");
+  return compile(self, out_module);
+}
+
 bool gw_dpu_names_source(const char *argument) {
   const char *dot = strrchr(argument, '.');
   return *argument != '-' && dot && strcmp(dot, ".c") == 0;
@@ -132,7 +152,7 @@ gw_status gw_dpu_build(const char *const *arguments, size_t count, gw_blob *out_
   request self = {0};
   for (size_t i = 0; i < GW_COUNT_OF(OPTIONS); i++) gw_command_add(&self.options, "%s", OPTIONS[i]);
   gw_status status = read_arguments(&self, arguments, count);
-  if (status == GW_OK) status = compile(&self, out_module);
+  if (status == GW_OK) status = compile_soundly(&self, out_module);
   gw_command_free(&self.units);
   gw_command_free(&self.folders);
   gw_command_free(&self.options);

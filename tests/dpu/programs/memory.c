@@ -21,7 +21,7 @@ __host size_t narrow;
 __mram const uint32_t primes[] = {2, 3, 5, 7};
 static __mram_noinit item items[1000];
 __mram_ptr uint8_t *heap = (__mram_ptr uint8_t *)DPU_MRAM_HEAP_POINTER;
-__mram_ptr uint32_t *fixed = (__mram_ptr uint32_t *)0x200000;
+__mram_ptr uint32_t *fixed;
 
 static uint32_t address_of(__mram_ptr void *pointer) {
   return (uint32_t)pointer;
@@ -41,6 +41,7 @@ static void index_mram(void) {
   assert(*(__mram_ptr uint32_t *)address_of((__mram_ptr void *)(table.places[0] + 12)) == 8);
   assert((__mram_ptr void *)NULL == NULL);
 
+  fixed = (__mram_ptr uint32_t *)0x200000;
   *fixed = 42;
   uint32_t pair[2];
   mram_read((__mram_ptr void *)0x200003, pair, sizeof pair); /* rounds down */

@@ -15,7 +15,7 @@ SECTIONS {
   . = 0x10100000;
   .gw.shared : {
     gw_rt = .;
-    gw_rt_mram = . - 0x10100000;
+    PROVIDE(gw_rt_mram = . - 0x10100000); /* only if the program uses it */
     __sys_used_mram_end = . - 0x10100000 + gw_mram_bytes;
     . += 0xa00;
     BYTE(0) /* bit 0 is the null mutex */
