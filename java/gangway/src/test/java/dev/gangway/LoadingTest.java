@@ -8,9 +8,9 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.gangway.testing.ChildJvm;
+import dev.gangway.testing.DroppedLoader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -103,7 +103,7 @@ class LoadingTest {
   @Test
   void aThreadThatLaunchedDoesNotKeepTheClassLoader() {
     String classes = Path.of("java/gangway/target/test-classes").toAbsolutePath().toString();
-    assertEquals("collected\n", new ChildJvm().run(DroppedLoader.class, JAR.toString(), classes));
+    new ChildJvm().run(DroppedLoader.class, OneLaunch.class.getName(), JAR.toString(), classes);
   }
 
   @Test
@@ -216,33 +216,10 @@ class LoadingTest {
 
     private OneLaunch() {}
 
-    public static void launch() {
+    public static void main(String[] arguments) {
       try (Scope scope = Device.best().newScope()) {
         Program program = scope.compile("__global__ void touch(int *values) { *values = 1; }");
         program.bind(Kernels.class).touch(Grid.of(1, 1), scope.allocate(int[].class, 1));
-      }
-    }
-  }
-
-  static final class DroppedLoader {
-    private DroppedLoader() {}
-
-    public static void main(String[] arguments)
-        throws IOException, ReflectiveOperationException, InterruptedException {
-      WeakReference<ClassLoader> loader = launchInLoader(arguments[0], arguments[1]);
-      for (int tries = 0; tries < 100 && loader.get() != null; tries++) {
-        System.gc();
-        Thread.sleep(20);
-      }
-      System.out.println(loader.get() == null ? "collected" : "kept");
-    }
-
-    private static WeakReference<ClassLoader> launchInLoader(String jar, String classes)
-        throws IOException, ReflectiveOperationException {
-      URL[] path = {Path.of(jar).toUri().toURL(), Path.of(classes).toUri().toURL()};
-      try (URLClassLoader loader = new URLClassLoader(path, null)) {
-        loader.loadClass(OneLaunch.class.getName()).getMethod("launch").invoke(null);
-        return new WeakReference<>(loader);
       }
     }
   }

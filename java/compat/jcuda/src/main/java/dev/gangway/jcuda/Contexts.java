@@ -3,8 +3,12 @@ package dev.gangway.jcuda;
 import static jcuda.driver.CUresult.CUDA_ERROR_INVALID_CONTEXT;
 
 import dev.gangway.raw.Monitoring;
+import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
+import java.util.Map;
+import java.util.WeakHashMap;
 import jcuda.NativePointerObject;
 import jcuda.PointerAccess;
 
@@ -13,7 +17,11 @@ import jcuda.PointerAccess;
  * because a virtual thread moves between system threads.
  */
 public final class Contexts {
-  private static final ThreadLocal<Contexts> OF_THREAD = new ThreadLocal<>();
+  /** A strong reference would keep this class's loader for as long as the thread lives. */
+  private static final ThreadLocal<WeakReference<Contexts>> OF_THREAD = new ThreadLocal<>();
+
+  private static final Map<Thread, Contexts> KEPT =
+      Collections.synchronizedMap(new WeakHashMap<>());
 
   private long current;
   private final Deque<Long> below = new ArrayDeque<>(0);
@@ -24,11 +32,13 @@ public final class Contexts {
   private Contexts() {}
 
   private static Contexts mine() {
-    Contexts mine = OF_THREAD.get();
+    WeakReference<Contexts> known = OF_THREAD.get();
+    Contexts mine = known == null ? null : known.get();
     if (mine == null) {
       Native.bind();
       mine = new Contexts();
-      OF_THREAD.set(mine);
+      KEPT.put(Thread.currentThread(), mine);
+      OF_THREAD.set(new WeakReference<>(mine));
     }
     return mine;
   }

@@ -8,6 +8,8 @@ import static jcuda.driver.CUresult.CUDA_ERROR_INVALID_VALUE;
 import static jcuda.driver.CUresult.CUDA_ERROR_NOT_INITIALIZED;
 import static jcuda.driver.CUresult.CUDA_ERROR_NO_DEVICE;
 import static jcuda.driver.CUresult.CUDA_ERROR_OUT_OF_MEMORY;
+import static jcuda.driver.JCudaDriver.cuCtxCreate;
+import static jcuda.driver.JCudaDriver.cuCtxDestroy;
 import static jcuda.driver.JCudaDriver.cuCtxSetCurrent;
 import static jcuda.driver.JCudaDriver.cuDeviceGet;
 import static jcuda.driver.JCudaDriver.cuDevicePrimaryCtxRelease;
@@ -30,6 +32,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.gangway.Device;
 import dev.gangway.testing.ChildJvm;
+import dev.gangway.testing.DroppedLoader;
 import jcuda.CudaException;
 import jcuda.JCudaVersion;
 import jcuda.LogLevel;
@@ -61,6 +64,25 @@ class StartTest {
     assertContains(
         new ChildJvm().options("-Dgangway.library=absent.so").run(WithNoLibrary.class),
         "absent.so");
+  }
+
+  @Test
+  void aThreadWithAContextDoesNotKeepTheClassLoader() {
+    new ChildJvm()
+        .options("-Dgangway.device=cpu")
+        .run(DroppedLoader.class, OneContext.class.getName());
+  }
+
+  /** Public for the sake of {@link DroppedLoader}. */
+  public static final class OneContext {
+    public static void main(String[] arguments) {
+      CUcontext context = new CUcontext();
+      ok(cuInit(0));
+      ok(cuCtxCreate(context, 0, new CUdevice()));
+      System.gc();
+      ok(cuMemAlloc(new CUdeviceptr(), 8));
+      ok(cuCtxDestroy(context));
+    }
   }
 
   static final class WithNoDevice {
