@@ -82,6 +82,7 @@ final class Actor {
     random = seeds.split();
     stream = any(streams);
     long start = world.shortage.now();
+    long began = System.nanoTime();
     try {
       operation.body().run(this);
     } catch (OutOfDeviceMemoryException e) {
@@ -92,7 +93,7 @@ final class Actor {
     } catch (Exception e) {
       throw new AssertionError(e);
     }
-    world.operations.count(operation);
+    world.operations.count(operation, System.nanoTime() - began);
     inUse.clear();
     stream = any(streams);
     while (mirrors.size() > MOST_MIRRORS) {

@@ -10,6 +10,9 @@ import java.util.stream.Stream;
 
 /** Every kind of step, and how many of each were done. */
 final class Operations {
+  /** Slower steps are listed, since a stall that ends would otherwise pass unseen. */
+  private static final long SLOW_NANOS = 3_000_000_000L;
+
   final List<Operation> all =
       Stream.of(
               Lifetimes.OPERATIONS,
@@ -36,8 +39,11 @@ final class Operations {
     return byWeight.get(random.nextInt(byWeight.size()));
   }
 
-  void count(Operation done) {
+  void count(Operation done, long nanos) {
     counts.get(done.name()).increment();
+    if (nanos >= SLOW_NANOS) {
+      System.out.printf("\"%s\" took %.1f s%n", done.name(), nanos / 1e9);
+    }
   }
 
   long total() {
