@@ -17,10 +17,11 @@ template <class Word> constexpr unsigned TILE = THREADS * ITEMS<Word>;
 template <class Word> using Code = std::make_unsigned_t<Word>;
 
 // Of one row; it starts zeroed.
-struct Search {
+struct alignas(sizeof(Node)) Search {
   uint64_t bar;    // the known digits of the k-th element's code
   uint64_t before; // how many have lower digits there
   unsigned long long counts[DIGITS];
+  unsigned arrivals;
 };
 
 // Codes are in the order of standings, with no sign.
@@ -32,8 +33,34 @@ template <class Word> __device__ const Word *row_of_block(const gw_array_job &jo
   return elements<Word>(job.input) + blockIdx.y * job.stride;
 }
 
+// The whole block calls this. It also clears the counts for the next pass.
+__device__ void choose_digit(Search *search, uint64_t k, int shift) {
+  using Scan = cub::BlockScan<uint64_t, THREADS>;
+  constexpr unsigned EACH = DIGITS / THREADS;
+  __shared__ Scan::TempStorage storage;
+  uint64_t before = search->before, counts[EACH], lower[EACH];
+  for (unsigned i = 0; i < EACH; i++)
+    counts[i] = atomicExch(&search->counts[threadIdx.x * EACH + i], 0);
+  __syncthreads();
+  Scan(storage).ExclusiveSum(counts, lower);
+  for (unsigned i = 0; i < EACH; i++) {
+    if (before + lower[i] >= k || before + lower[i] + counts[i] < k) continue;
+    search->bar |= uint64_t{threadIdx.x * EACH + i} << shift;
+    search->before = before + lower[i];
+  }
+}
+
+// True in the row's block that gets here last, which then sees what all the others have added.
+__device__ bool is_last_to_arrive(Search *search) {
+  __threadfence();
+  __syncthreads();
+  bool is_last = threadIdx.x == 0 && atomicInc(&search->arrivals, gridDim.x - 1) == gridDim.x - 1;
+  __threadfence();
+  return __syncthreads_or(is_last);
+}
+
 template <class Word>
-__global__ void count_digits(gw_array_job job, Search *searches, Code<Word> known, int shift) {
+__global__ void find_digit(gw_array_job job, Search *searches, Code<Word> known, int shift) {
   __shared__ unsigned counts[DIGITS];
   Search *search = searches + blockIdx.y;
   auto bar = static_cast<Code<Word>>(search->bar);
@@ -51,26 +78,7 @@ __global__ void count_digits(gw_array_job job, Search *searches, Code<Word> know
   __syncthreads();
   for (unsigned digit = threadIdx.x; digit < DIGITS; digit += THREADS)
     if (counts[digit]) atomicAdd(&search->counts[digit], counts[digit]);
-}
-
-// Also clears the counts for the next pass.
-__global__ void choose_digit(Search *searches, uint64_t k, int shift) {
-  using Scan = cub::BlockScan<uint64_t, THREADS>;
-  constexpr unsigned EACH = DIGITS / THREADS;
-  __shared__ Scan::TempStorage storage;
-  Search *search = searches + blockIdx.x;
-  uint64_t before = search->before, counts[EACH], lower[EACH];
-  for (unsigned i = 0; i < EACH; i++) {
-    counts[i] = search->counts[threadIdx.x * EACH + i];
-    search->counts[threadIdx.x * EACH + i] = 0;
-  }
-  __syncthreads();
-  Scan(storage).ExclusiveSum(counts, lower);
-  for (unsigned i = 0; i < EACH; i++) {
-    if (before + lower[i] >= k || before + lower[i] + counts[i] < k) continue;
-    search->bar |= uint64_t{threadIdx.x * EACH + i} << shift;
-    search->before = before + lower[i];
-  }
+  if (is_last_to_arrive(search)) choose_digit(search, job.count, shift);
 }
 
 // Counts in the two fields that a tile's carry has.
@@ -123,13 +131,13 @@ void find(Queue &queue, const gw_array_job &job, gw_operand keys, int64_t *origi
   uint64_t tiles = gw_divide_up(job.length, TILE<Word>);
   auto rows = static_cast<unsigned>(job.rows);
   Queue::Shape counting = {gw_min(tiles, gw_divide_up(ENOUGH_BLOCKS, rows)), THREADS, 0, rows};
-  auto *searches = queue.take_zeroed<Search>(rows);
-  auto *nodes = queue.take_zeroed<Node>(rows * nodes_for(tiles));
+  // One memset serves the searches too.
+  auto *nodes = queue.take_zeroed<Node>(rows * (nodes_for(tiles) + sizeof(Search) / sizeof(Node)));
+  auto *searches = reinterpret_cast<Search *>(nodes + rows * nodes_for(tiles));
   Code<Word> known = 0;
   for (int shift = 8 * sizeof(Word); shift; known = ~Code<Word>{0} << shift) {
     shift = shift > DIGIT_BITS ? shift - DIGIT_BITS : 0;
-    queue.launch(count_digits<Word>, counting, job, searches, known, shift);
-    queue.launch(choose_digit, {rows}, searches, job.count, shift);
+    queue.launch(find_digit<Word>, counting, job, searches, known, shift);
   }
   queue.launch(copy_first<Word>, {tiles, THREADS, 0, rows}, job, searches, nodes,
                elements<Word>(keys), origins);

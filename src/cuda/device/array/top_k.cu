@@ -164,8 +164,7 @@ void sort_rows(Queue &queue, const gw_array_job &job, uint64_t first_row, uint64
   bool searches = is_worth_searching(job);
   uint64_t length = searches ? job.count : job.length;
   gw_operand keys = searches || rows > 1 ? queue.take(rows * length, job.input.type) : part.input;
-  // Zeroed, so that they index the row even if another stream changes it during the search.
-  auto *origins = searches ? queue.take_zeroed<int64_t>(rows * length) : nullptr;
+  auto *origins = queue.take<int64_t>(searches ? rows * length : 0);
   if (searches)
     find_first_k(queue, part, keys, origins);
   else if (rows > 1)
@@ -175,8 +174,9 @@ void sort_rows(Queue &queue, const gw_array_job &job, uint64_t first_row, uint64
   gw_operand places = order_rows(queue, keys, rows, length, job.flip);
   queue.for_each(rows * job.count, [=] __device__(uint64_t i) {
     uint64_t row = i / job.count, place = gw_load_word(places, row * length + i % job.count);
-    gw_store_found(&job, first_row * job.count + i, first_row + row,
-                   searches ? origins[place] : place - row * length);
+    uint64_t index = searches ? origins[place] : place - row * length;
+    // Some origins stay unset if another stream changes the row during the search.
+    gw_store_found(&job, first_row * job.count + i, first_row + row, min(index, job.length - 1));
   });
 }
 
