@@ -78,7 +78,7 @@ static gw_status locate(gw_device *device, gw_cu_side side, bool may_be_pageable
 }
 
 static gw_status copy_in_pieces(gw_endpoint *to, gw_endpoint *from) {
-  void *piece = gw_calloc(1, gw_min(HOST_PIECE, from->bytes));
+  void *piece = gw_malloc(gw_min(HOST_PIECE, from->bytes));
   gw_status status = piece ? GW_OK : GW_OUT_OF_MEMORY;
   for (uint64_t done = 0; done < from->bytes && status == GW_OK; done += HOST_PIECE) {
     uint64_t bytes = gw_min(HOST_PIECE, from->bytes - done);
