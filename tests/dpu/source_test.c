@@ -40,15 +40,23 @@ static void casts_mean_what_they_do_in_c(void **state) {
   assert_ok(gw_dpu_free(set));
 }
 
-static void a_fixed_address_may_be_that_of_a_variable(void **state) {
+static void a_fixed_address_may_be_that_of_a_variable_or_the_heap(void **state) {
+#define SEEN "#include <mram.h>\n#define P __mram_ptr uint32_t *\n__host uint32_t seen;\n"
+  static const char *const SOURCES[] = {
+      SEEN "__mram uint32_t words[4]; static P const third = (P)8;\n"
+           "inline uint32_t two(void) { return 2; }\n"
+           "int main() { words[2] = 1; *third = two(); seen = words[2]; return 0; }\n",
+      SEEN "int main() { static struct { P third; } kept = {(P)8};\n"
+           "             P heap = DPU_MRAM_HEAP_POINTER;\n"
+           "             heap[2] = 1; *kept.third = 2; seen = heap[2]; return 0; }\n",
+      SEEN "__mram_noinit uint32_t first[4]; __mram uint32_t words[4];\n"
+           "int main() { words[0] = 1; *(P)16 = 2; seen = words[0]; return 0; }\n"};
   gw_dpu_set set = allocate(1);
-  assert_ok(load_source(set, *state,
-                        "#include <mram.h>\n"
-                        "__mram uint32_t words[4]; __host uint32_t seen;\n"
-                        "static __mram_ptr uint32_t *const third = (__mram_ptr uint32_t *)8;\n"
-                        "int main() { words[2] = 1; *third = 2; seen = words[2]; return 0; }\n"));
-  assert_ok(gw_dpu_exec(set, 0));
-  assert_int_equal(read_word(set, 0, "seen", 0), 2);
+  for (size_t i = 0; i < GW_COUNT_OF(SOURCES); i++) {
+    assert_ok(load_source(set, *state, SOURCES[i]));
+    assert_ok(gw_dpu_exec(set, 0));
+    assert_int_equal(read_word(set, 0, "seen", 0), 2);
+  }
   assert_ok(gw_dpu_free(set));
 }
 
@@ -229,7 +237,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       CACHE_TEST(memory_behaves_as_on_a_dpu),
       CACHE_TEST(casts_mean_what_they_do_in_c),
-      CACHE_TEST(a_fixed_address_may_be_that_of_a_variable),
+      CACHE_TEST(a_fixed_address_may_be_that_of_a_variable_or_the_heap),
       CACHE_TEST(recursion_is_watched_under_any_name),
       CACHE_TEST(tasklets_wait_for_each_other),
       CACHE_TEST(a_fault_names_its_dpu_and_tasklet_and_spares_the_others),

@@ -28,6 +28,10 @@ static const char *const OPTIONS[] = {
     /* layout.c reads the types of variables. */
     "-gdwarf-4", "-nostdlib", "-Wl,-T,module.lds,-Bsymbolic,-z,norelro,--build-id=none", "-lgcc"};
 
+/* Functions that are only `inline` then need bodies. */
+static const char *const UNOPTIMISED[] = {"-O0", "-fgnu89-inline",
+                                          "-Wl,--allow-multiple-definition"};
+
 typedef struct request {
   gw_command units; /* a name, then a text, for each source file */
   gw_command folders, options;
@@ -126,20 +130,24 @@ static gw_status compile(const request *self, gw_blob *out_module) {
 }
 
 /* A number in a static initialiser becomes an offset from gw_rt_mram. The optimiser takes that to
- * overlap no variable, and would keep using a variable's old value. */
+ * overlap neither the variables nor the heap, and would keep using their old values. */
 static bool may_alias_unseen(const gw_blob *module) {
   gw_elf elf;
   gw_elf_symbol symbol;
   return gw_elf_open(module->data, module->size, &elf) == GW_OK &&
-         gw_elf_find_symbol(&elf, "gw_rt_mram", &symbol) &&
-         gw_elf_find_symbol(&elf, "gw_mram_bytes", &symbol) && symbol.address;
+         gw_elf_find_symbol(&elf, "gw_rt_mram", &symbol);
 }
 
 static gw_status compile_soundly(request *self, gw_blob *out_module) {
   GW_TRY(compile(self, out_module));
   if (!may_alias_unseen(out_module)) return GW_OK;
   gw_blob_free(out_module);
-  gw_command_add(&self->options, "-O0");
+  for (size_t i = 0; i < GW_COUNT_OF(UNOPTIMISED); i++)
+    gw_command_add(&self->options, "%s", UNOPTIMISED[i]);
+  gw_host_compiler compiler;
+  GW_TRY(gw_host_compiler_find(GW_HOST_C, &compiler));
+  if (!compiler.is_clang)
+    gw_command_add(&self->options, "-ftoplevel-reorder"); /* the same layout */
   return compile(self, out_module);
 }
 

@@ -165,7 +165,9 @@ static void repeat(editor *self, gw_token first, const char *end, const char *th
 }
 
 /* A pointer is left as it is, so that an initialiser stays constant, and so is a literal 0. Only an
- * initialiser counts from gw_rt_mram, which the compiler takes to overlap no variable. */
+ * initialiser counts from gw_rt_mram, which the compiler takes to overlap no variable. Elsewhere
+ * the offset is not added, or the compiler would take the place to lie that far into its variable.
+ */
 static gw_token edit_mram_cast(editor *self, gw_token opening) {
   gw_token first = skip(opening);
   gw_token after = skip_operand(self, first);
@@ -174,14 +176,14 @@ static gw_token edit_mram_cast(editor *self, gw_token opening) {
   fputs("__builtin_choose_expr(__builtin_classify_type(", self->out);
   repeat(self, first, after.start, ") == __builtin_classify_type(gw_rt_mram + 0), ");
   if (first.start > self->static_end && first.start < self->body_end) {
-    repeat(self, first, after.start, ", gw_rt.mram");
+    repeat(self, first, after.start, ", (char *)((unsigned long)gw_rt.mram | ");
   } else {
-    repeat(self, first, after.start, ", (__builtin_constant_p(");
-    repeat(self, first, after.start, ") ? gw_rt_mram : gw_rt.mram)");
+    repeat(self, first, after.start, ", ((__builtin_constant_p(");
+    repeat(self, first, after.start, ") ? gw_rt_mram : gw_rt.mram) + ");
   }
-  fputs(" + (0xf7ffffff & (unsigned long)", self->out);
+  fputs("(0xf7ffffff & (unsigned long)", self->out);
   edit(self, first, after.start);
-  fputs("))", self->out);
+  fputs(")))", self->out);
   return after;
 }
 

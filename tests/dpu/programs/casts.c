@@ -25,14 +25,11 @@ static void tell_types_from_variables(void) {
 }
 
 static void reach_a_variable_by_number(void) {
-  static struct {
-    __mram_ptr int32_t *place;
-  } kept = {(__mram_ptr int32_t *)20};
   u32 start = 0;
   values[3] = 6;
   assert(((__mram_ptr pair *)8)->second == 6);
   ((__mram_ptr int32_t *)start)[3] = 7;
-  assert(values[3] == 7 && ADDRESS(kept.place) == 20);
+  assert(values[3] == 7);
 }
 
 int main(void) {
