@@ -104,50 +104,48 @@ static gw_status check(cublasStatus_t result, const char *name) {
 
 #define CUBLAS(name, ...) check(cublas.name(__VA_ARGS__), "cublas" #name)
 
-/* The first handle stays, since a graph may use its memory. cuBLAS waits for the others' work. */
-static void destroy_idle_handles(void *first) {
-  for (handle *one = (handle *)first + 1; one < (handle *)first + HANDLES_PER_GPU; one++) {
+static void destroy(void *native) {
+  cublas.SetStream_v2(native, NULL); /* its last stream may be gone */
+  cublas.Destroy_v2(native);         /* which waits for the device */
+}
+
+/* The first handle stays, since a graph may use its memory. */
+static void destroy_idle_handles(gw_device *device) {
+  handle *all = handles[device->info.ordinal];
+  for (handle *one = all + 1; one < all + HANDLES_PER_GPU; one++) {
     if (!one->native || pthread_mutex_trylock(&one->lock) != 0) continue;
     cublasHandle_t idle = atomic_exchange(&one->native, NULL);
     one->stream = NULL;
     one->has_our_workspace = false;
     one->pointer_mode = one->math = one->atomics = one->processors = 0;
     pthread_mutex_unlock(&one->lock);
-    if (!idle) continue;
-    cublas.SetStream_v2(idle, NULL); /* its last stream may be gone */
-    cublas.Destroy_v2(idle);
+    if (idle) gw_cuda_run_between_captures(destroy, idle);
   }
-}
-
-static void trim(gw_device *device) {
-  gw_cuda_run_unless_capturing(destroy_idle_handles, handles[device->info.ordinal]);
 }
 
 static gw_status create(gw_device *device, handle *self) {
   if (self->native) return GW_OK;
   cublasHandle_t created = NULL;
-  if (cublas.Create_v2(&created) != CUBLAS_STATUS_SUCCESS) {
-    gw_pool_trim(&device->memory);
-    gw_status status = CUBLAS(Create_v2, &created);
-    if (status != GW_OK)
-      return GW_FAIL_CODE(status, gw_error_code(),
-                          "%s. Free some device memory, or set GANGWAY_CUBLAS to a cuBLAS that is "
-                          "no newer than the driver",
-                          gw_error_message());
-  }
+  GW_TRY(CUBLAS(Create_v2, &created));
   self->native = created;
-  device->trim_library = trim;
+  device->trim_library = destroy_idle_handles;
   return GW_OK;
 }
 
+static gw_status create_first(gw_device *device, handle *self) {
+  if (create(device, self) == GW_OK) return GW_OK;
+  gw_pool_trim(&device->memory);
+  gw_status status = create(device, self);
+  if (status == GW_OK) return GW_OK;
+  return GW_FAIL_CODE(status, gw_error_code(),
+                      "%s. Free some device memory, or set GANGWAY_CUBLAS to a cuBLAS that is no "
+                      "newer than the driver",
+                      gw_error_message());
+}
+
 /* One that last served the stream comes first, since cuBLAS is slow to change over. */
-static handle *lock_handle(const gw_device *device, const void *stream, bool is_recorded) {
+static handle *lock_any(handle *all, const void *stream) {
   static atomic_uint next_to_wait_for;
-  handle *all = handles[device->info.ordinal];
-  if (is_recorded) {
-    pthread_mutex_lock(&all->lock);
-    return all;
-  }
   for (handle *one = all; one < all + HANDLES_PER_GPU; one++)
     if (one->stream == stream && one->native && pthread_mutex_trylock(&one->lock) == 0) return one;
   for (handle *one = all; one < all + HANDLES_PER_GPU; one++)
@@ -155,6 +153,20 @@ static handle *lock_handle(const gw_device *device, const void *stream, bool is_
   handle *one = &all[next_to_wait_for++ % HANDLES_PER_GPU];
   pthread_mutex_lock(&one->lock);
   return one;
+}
+
+/* The caller unlocks the handle, after a failure too. Where a full device has no room for another,
+ * threads share the first. */
+static gw_status borrow(gw_device *device, const void *stream, bool is_recorded, handle **out) {
+  handle *all = handles[device->info.ordinal];
+  if (!is_recorded) {
+    *out = lock_any(all, stream);
+    if (create(device, *out) == GW_OK) return GW_OK;
+    pthread_mutex_unlock(&(*out)->lock);
+  }
+  *out = all;
+  pthread_mutex_lock(&all->lock);
+  return create_first(device, all);
 }
 
 /* Setting the stream also goes back to cuBLAS's own workspace. */
@@ -187,8 +199,8 @@ static gw_status queue(gw_device *device, void *stream, const gw_blas_job *job) 
   const gw_cublas_call *routine = &gw_cublas_calls[number];
   void *function = NULL;
   GW_TRY(gw_blas_find(&gw_cublas_library, routine->symbol, &cublas.routines[number], &function));
-  handle *lent = lock_handle(device, stream, job->is_recorded);
-  gw_status status = create(device, lent);
+  handle *lent = NULL;
+  gw_status status = borrow(device, stream, job->is_recorded, &lent);
   if (status == GW_OK) status = set_stream(lent, stream, job);
   if (status == GW_OK) status = set_modes(lent, job);
   if (status == GW_OK)
@@ -216,8 +228,8 @@ static gw_status reduce_to_host(gw_call *call, const gw_blas_job *job) {
 
 static gw_status start(gw_call *call) {
   GW_TRY(gw_library_load(&gw_cublas_library));
-  handle *lent = lock_handle(call->device, call->native, call->is_recorded);
-  gw_status status = create(call->device, lent);
+  handle *lent = NULL;
+  gw_status status = borrow(call->device, call->native, call->is_recorded, &lent);
   pthread_mutex_unlock(&lent->lock);
   return status;
 }

@@ -13,8 +13,8 @@ gw_status gw_cuda_wait_for_device(void) {
   return gw_cuda_check(result, "cuCtxSynchronize");
 }
 
-void gw_cuda_run_unless_capturing(void (*run)(void *context), void *context) {
-  if (pthread_rwlock_tryrdlock(&capturing) != 0) return;
+void gw_cuda_run_between_captures(void (*run)(void *context), void *context) {
+  pthread_rwlock_rdlock(&capturing);
   run(context);
   pthread_rwlock_unlock(&capturing);
 }

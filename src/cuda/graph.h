@@ -12,7 +12,7 @@ void gw_cuda_graph_destroy(void *graph);
 /* Use this in place of cuCtxSynchronize. */
 gw_status gw_cuda_wait_for_device(void);
 
-/* For other calls that wait for the device. It runs nothing while a graph is being made. */
-void gw_cuda_run_unless_capturing(void (*run)(void *context), void *context);
+/* For other calls that wait for the device. */
+void gw_cuda_run_between_captures(void (*run)(void *context), void *context);
 
 #endif

@@ -68,18 +68,30 @@ static void threads_keep_their_own_streams_and_modes(void **state) {
   for (int i = 0; i < THREADS; i++) assert_int_equal(workers[i].wrong, 0);
 }
 
-/* Only the double counts its handles. The others must simply go on working. */
+/* NULL on the others, which must simply go on working. */
+static void *variable_of_double(const fixture *on, const char *name) {
+#if GW_WITH_CUBLAS
+  if (on->is_gpu) return dlsym(gw_cublas_library.handle, name);
+#endif
+  return NULL;
+}
+
 static void a_trim_gives_back_the_handles_that_threads_needed(void **state) {
   const fixture *on = *state;
   for (int turn = 0; turn < 2; turn++) {
     threads_keep_their_own_streams_and_modes(state);
     assert_ok(gw_memory_trim(on->device));
-#if GW_WITH_CUBLAS
-    atomic_int *count =
-        on->is_gpu ? dlsym(gw_cublas_library.handle, "cublas_double_handles") : NULL;
+    atomic_int *count = variable_of_double(on, "cublas_double_handles");
     if (count) assert_int_equal(*count, 1);
-#endif
   }
+}
+
+static void threads_share_a_handle_where_no_other_fits(void **state) {
+  a_trim_gives_back_the_handles_that_threads_needed(state);
+  atomic_bool *is_full = variable_of_double(*state, "cublas_double_is_full");
+  if (is_full) *is_full = true;
+  threads_keep_their_own_streams_and_modes(state);
+  if (is_full) *is_full = false;
 }
 
 static float first_of(const fixture *on, gw_span span) {
@@ -202,6 +214,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       DEVICE_TEST(threads_keep_their_own_streams_and_modes),
       DEVICE_TEST(a_trim_gives_back_the_handles_that_threads_needed),
+      DEVICE_TEST(threads_share_a_handle_where_no_other_fits),
       DEVICE_TEST(overlapping_streams_do_not_share_a_workspace),
       DEVICE_TEST(a_recording_keeps_host_factors_and_rereads_device_ones),
       DEVICE_TEST(tensor_cores_take_a_table_of_items_at_any_offset),

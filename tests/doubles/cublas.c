@@ -19,9 +19,10 @@ struct cublasContext {
 };
 
 __attribute__((visibility("default"))) atomic_int cublas_double_handles;
+__attribute__((visibility("default"))) atomic_bool cublas_double_is_full;
 
 cublasStatus_t cublasCreate_v2(cublasHandle_t *handle) {
-  *handle = calloc(1, sizeof **handle);
+  *handle = cublas_double_is_full ? NULL : calloc(1, sizeof **handle);
   cublas_double_handles += *handle != NULL;
   return *handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_ALLOC_FAILED;
 }

@@ -62,7 +62,7 @@ static bool make_way(const gw_blob *log, gw_compilation *job) {
   bool mark = job->hidden_headers.count > named || job->hidden_headers.out_of_memory;
   job->has_own_atomic_add |= atomic_add;
   job->has_own_types |= types;
-  job->reads_includes |= includes;
+  job->reads_includes |= includes || mark; /* so that no other #include means the hidden name */
   return atomic_add || types || includes || mark;
 }
 

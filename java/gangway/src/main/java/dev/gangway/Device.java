@@ -152,7 +152,10 @@ public final class Device extends Allocator {
     Devices.setMemoryLimit(ordinal, requireNotNegative(bytes, "the memory limit"));
   }
 
-  /** Gives pooled memory and idle staging slots back, for other libraries and programs to use. */
+  /**
+   * Gives back pooled memory, idle staging slots and the idle cuBLAS handles of extra threads, for
+   * other libraries and programs to use. It may wait for the device.
+   */
   public void trim() {
     Devices.trim(ordinal);
   }
