@@ -38,7 +38,7 @@ static void the_default_stream_follows_ordered_ones(void **state) {
   assert_true(is_done);
 }
 
-enum { FILLERS = 6, SEGMENT = 32 * 1024, TURNS = 200 };
+enum { FILLERS = 6, SEGMENT = 32 * 1024, TURNS = 200, FILLS = 4000 };
 
 typedef struct filler {
   pthread_t thread;
@@ -49,7 +49,7 @@ typedef struct filler {
 
 static void *keep_filling(void *context) {
   filler *self = context;
-  for (uint64_t turn = 0; turn < TURNS * 20 && self->status == GW_OK; turn++)
+  for (uint64_t turn = 0; turn < FILLS && self->status == GW_OK; turn++)
     self->status = gw_fill(self->stream, self->segment, turn, 1);
   return NULL;
 }

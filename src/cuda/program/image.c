@@ -109,7 +109,7 @@ static gw_status refuse(const char *reason) {
 static void clean_ptx(gw_blob *code) {
   gw_text_clean(code->data);
   code->size = strlen(code->data);
-  char *text = code->data;
+  uint8_t *text = (uint8_t *)code->data;
   for (size_t i = 0, size = code->size; i < size; i++) text[i] = text[i] & 0x80 ? '?' : text[i];
 }
 

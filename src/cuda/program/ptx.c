@@ -66,7 +66,8 @@ static gw_status add_entry(FILE *list, gw_token name) {
 static gw_status print_entries(const void *ptx, FILE *list) {
   for (const char *text = ptx; *(text += strcspn(text, "./\"#"));) {
     if (*text == '.') {
-      bool is_entry = *++text == 'e' && gw_token_is(gw_token_at(text), "entry");
+      text++;
+      bool is_entry = *text == 'e' && gw_token_is(gw_token_at(text), "entry");
       if (is_entry) GW_TRY(add_entry(list, gw_token_after(gw_token_at(text))));
     } else {
       gw_token token = gw_token_at(text);
