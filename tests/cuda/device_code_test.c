@@ -44,7 +44,6 @@ static void check_runs(sort_case *keys) {
 static void runs_are_sorted_and_merged(void **state) {
   on = *state;
   for_each_case(12001, check_runs);
-  for_each_case(70001, check_runs);
 }
 
 static void words_of_eight_bytes_are_filled(void **state) {

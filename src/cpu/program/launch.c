@@ -14,6 +14,7 @@ enum {
   BRIEF_NANOS = 10 * 1000, /* less work than this is done sooner alone than with workers */
   BRIEF_THREADS = 1 << 16,
   SHARES_PER_PART = 8,
+  STRETCHES_LEFT_ALONE = 3,
 };
 
 /* Each host thread starts on a part of its own, which its cache may still hold from the launch
@@ -37,7 +38,8 @@ typedef struct launch {
 
 typedef struct host {
   uint64_t least_share;
-  const part *opened; /* whoever takes a part's first share sees it to the end */
+  uint64_t most_left_alone; /* of another's part */
+  const part *opened;       /* whoever takes a part's first share sees it to the end */
   uint64_t first, end;
 } host;
 
@@ -45,15 +47,15 @@ static uint64_t count_brief_blocks(uint64_t blocks, int64_t nanos) {
   return gw_min(blocks, INT_MAX) * BRIEF_NANOS / (uint64_t)(nanos + 1);
 }
 
-/* Shares shrink toward the end, so that hosts finish together, but the last brief stretch is left
- * to the cache that holds it. Whole rows of blocks run fastest. */
+/* Shares shrink toward the end, so that hosts finish together, but the last few brief stretches are
+ * left to the cache that holds them. Whole rows of blocks run fastest. */
 static bool take_share(launch *self, part *from, host *taker) {
   uint64_t row = self->grid.size.x;
   taker->first = from->next;
   do {
     uint64_t left = from->end - taker->first;
     bool is_own = taker->first == from->first || taker->opened == from;
-    if (left <= (is_own ? 0 : taker->least_share - 1) || gw_failure_happened(&self->failure))
+    if (left <= (is_own ? 0 : taker->most_left_alone) || gw_failure_happened(&self->failure))
       return false;
     uint64_t share = gw_max(left / SHARES_PER_PART, taker->least_share);
     bool takes_rows = share >= row || self->brief_blocks >= row / 2;
@@ -74,6 +76,7 @@ static void run_shares(void *context) {
   const gw_cpu_kernel *kernel = self->grid.kernel;
   bool is_even = self->hosts == 1 || (kernel->entry->is_stride_loop && !kernel->can_wait);
   host own = {.least_share = is_even ? gw_divide_up(self->blocks, self->hosts) : 1};
+  own.most_left_alone = own.least_share - 1;
   unsigned home = choose_home(self);
   int64_t started = gw_now_nanos();
   int64_t now = started;
@@ -84,7 +87,9 @@ static void run_shares(void *context) {
       now = gw_now_nanos();
       /* Quick blocks may border on slow ones, so the kernel's average counts too. */
       uint64_t brief = count_brief_blocks(own.end - own.first, now - before);
-      if (!is_even) own.least_share = 1 + gw_min(brief, self->brief_blocks);
+      if (is_even) continue;
+      own.least_share = 1 + gw_min(brief, self->brief_blocks);
+      own.most_left_alone = STRETCHES_LEFT_ALONE * (own.least_share - 1);
     }
   }
   self->parts[home].busy_nanos += now - started;
