@@ -14,6 +14,7 @@
 
 #define SMALLEST_PART (4 * GW_MIB)
 enum {
+  MOST_PIECES = 4096, /* their number grows faster than the shortage, and each waits for a copy */
   MOST_PARTS = 8,
   HEAD_PANELS = 3,      /* enough work to last while B arrives */
   PART_ALIGNMENT = 128, /* of cuBLAS's own tiles */
@@ -74,6 +75,15 @@ static int64_t *side_to_halve(plan *self) {
   return longest;
 }
 
+static uint64_t cuts_of(int64_t whole, int64_t side) {
+  return side ? gw_divide_up((uint64_t)whole, (uint64_t)side) : 1;
+}
+
+static uint64_t count_pieces(const plan *self) {
+  return cuts_of(self->c.whole.rows, self->rows) * cuts_of(self->c.whole.columns, self->columns) *
+         cuts_of(self->a.whole.columns, self->depth);
+}
+
 /* An eighth of the free memory is left for the pool's rounding and for cuBLAS. */
 static gw_status shrink_tiles(plan *self) {
   gw_memory_usage usage;
@@ -81,12 +91,12 @@ static gw_status shrink_tiles(plan *self) {
   uint64_t budget = usage.free_bytes - gw_min(usage.free_bytes, usage.free_bytes / 8 + GW_KIB);
   while (room_for_tiles(self) > (double)budget) {
     int64_t *side = side_to_halve(self);
-    if (!side)
+    if (side) *side -= *side / 2;
+    if (!side || count_pieces(self) > MOST_PIECES)
       return GW_FAIL(GW_OUT_OF_MEMORY,
-                     "%" PRIu64 " bytes on %s are too few for any piece of the product. Close "
-                     "arrays, or raise the memory limit",
-                     usage.free_bytes, self->device->info.name);
-    *side -= *side / 2;
+                     "%" PRIu64 " bytes on %s are too few to multiply these matrices in %d pieces. "
+                     "Close arrays, or raise the memory limit",
+                     usage.free_bytes, self->device->info.name, MOST_PIECES);
   }
   return GW_OK;
 }

@@ -137,6 +137,28 @@ static void large_products_overlap_their_transfers(void **state) {
   for (size_t i = 0; i < GW_COUNT_OF(PROBLEMS); i++) check_product(*state, PROBLEMS[i], i);
 }
 
+/* A moment's shortage would otherwise leave it crawling for minutes. */
+static void a_product_is_not_cut_into_crumbs(void **state) {
+  enum { SIDE = 512 };
+  const fixture *on = *state;
+  sample all[3];
+  uint64_t seed = 1;
+  for (int i = 0; i < 3; i++) {
+    make(&all[i], SIDE, SIDE, &seed, i == 2);
+    place(on, &all[i], ENDPOINT);
+    all[i].endpoint.base.pin = NULL;
+  }
+  uint64_t limit = memory_usage(on->device).limit_bytes;
+  assert_ok(gw_memory_set_limit(on->device, memory_usage(on->device).live_bytes + 4 * GW_KIB));
+  gw_blas blas = {.stream = on->stream};
+  assert_fails(gw_gemm(&blas, 1, all[0].matrix, all[1].matrix, 0, all[2].matrix), GW_OUT_OF_MEMORY,
+               "in 4096 pieces");
+  assert_ok(gw_memory_set_limit(on->device, limit));
+  assert_int_equal(count_nans(&all[2]), all[2].count);
+  for (int i = 0; i < 3; i++) free(all[i].values);
+  check_product(on, (problem){SIDE, SIDE, SIDE, {ENDPOINT, ENDPOINT, ENDPOINT}, 16 * GW_KIB}, 1);
+}
+
 static void with_no_room_only_the_cpu_multiplies_and_only_plain_memory(void **state) {
   const fixture *on = *state;
   float values[3] = {2, 3, 7};
@@ -162,6 +184,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       DEVICE_TEST(small_products_of_any_shape_and_home),
       DEVICE_TEST(products_beyond_the_memory_run_in_pieces),
+      DEVICE_TEST(a_product_is_not_cut_into_crumbs),
       DEVICE_TEST(large_products_overlap_their_transfers),
       DEVICE_TEST(with_no_room_only_the_cpu_multiplies_and_only_plain_memory),
   };
