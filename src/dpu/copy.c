@@ -134,7 +134,7 @@ static gw_status move_rows(gw_dpu_range part, const plan *self) {
 
 /* A short row is read once: its endpoint may be slow to call, or keep the workers out. */
 static gw_status broadcast_short_row(gw_dpu_range part, plan self) {
-  void *row = gw_calloc(1, self.transfer.row_bytes);
+  void *row = gw_malloc(self.transfer.row_bytes);
   if (!row) return GW_OUT_OF_MEMORY;
   gw_status status =
       gw_endpoint_move(self.transfer.host, GW_UPLOAD, 0, row, self.transfer.row_bytes);

@@ -1,5 +1,5 @@
 /* The default stream excludes the ordered ones, as a writer excludes readers. A read-write lock
- * would have them all write one cache line, which costs a brief call ten times its work. */
+ * would have them all write one cache line, which takes longer than a brief call does. */
 #include "base/numbers.h"
 #include "base/wait.h"
 #include "runtime/device.h"

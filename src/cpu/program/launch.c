@@ -31,6 +31,7 @@ typedef struct launch {
   int64_t busy_nanos;
   unsigned hosts, part_count, caller_number;
   bool on_workers;
+  bool is_even; /* each host takes one share, of the same size */
   atomic_uint arrivals;
   part *parts;
   gw_failure failure;
@@ -38,8 +39,7 @@ typedef struct launch {
 
 typedef struct host {
   uint64_t least_share;
-  uint64_t most_left_alone; /* of another's part */
-  const part *opened;       /* whoever takes a part's first share sees it to the end */
+  const part *opened; /* whoever takes a part's first share sees it to the end */
   uint64_t first, end;
 } host;
 
@@ -51,12 +51,12 @@ static uint64_t count_brief_blocks(uint64_t blocks, int64_t nanos) {
  * left to the cache that holds them. Whole rows of blocks run fastest. */
 static bool take_share(launch *self, part *from, host *taker) {
   uint64_t row = self->grid.size.x;
+  uint64_t left_alone = (self->is_even ? 1 : STRETCHES_LEFT_ALONE) * (taker->least_share - 1);
   taker->first = from->next;
   do {
     uint64_t left = from->end - taker->first;
     bool is_own = taker->first == from->first || taker->opened == from;
-    if (left <= (is_own ? 0 : taker->most_left_alone) || gw_failure_happened(&self->failure))
-      return false;
+    if (left <= (is_own ? 0 : left_alone) || gw_failure_happened(&self->failure)) return false;
     uint64_t share = gw_max(left / SHARES_PER_PART, taker->least_share);
     bool takes_rows = share >= row || self->brief_blocks >= row / 2;
     taker->end = gw_min(gw_round_up(taker->first + share, takes_rows ? row : 1), from->end);
@@ -73,10 +73,7 @@ static unsigned choose_home(launch *self) {
 
 static void run_shares(void *context) {
   launch *self = context;
-  const gw_cpu_kernel *kernel = self->grid.kernel;
-  bool is_even = self->hosts == 1 || (kernel->entry->is_stride_loop && !kernel->can_wait);
-  host own = {.least_share = is_even ? gw_divide_up(self->blocks, self->hosts) : 1};
-  own.most_left_alone = own.least_share - 1;
+  host own = {.least_share = self->is_even ? gw_divide_up(self->blocks, self->hosts) : 1};
   unsigned home = choose_home(self);
   int64_t started = gw_now_nanos();
   int64_t now = started;
@@ -87,9 +84,7 @@ static void run_shares(void *context) {
       now = gw_now_nanos();
       /* Quick blocks may border on slow ones, so the kernel's average counts too. */
       uint64_t brief = count_brief_blocks(own.end - own.first, now - before);
-      if (is_even) continue;
-      own.least_share = 1 + gw_min(brief, self->brief_blocks);
-      own.most_left_alone = STRETCHES_LEFT_ALONE * (own.least_share - 1);
+      if (!self->is_even) own.least_share = 1 + gw_min(brief, self->brief_blocks);
     }
   }
   self->parts[home].busy_nanos += now - started;
@@ -110,7 +105,9 @@ static void lay_out_parts(launch *self) {
 }
 
 static gw_status run_together(launch *self) {
+  const gw_cpu_kernel *kernel = self->grid.kernel;
   part parts[GW_MOST_PARTS];
+  self->is_even = self->hosts == 1 || (kernel->entry->is_stride_loop && !kernel->can_wait);
   self->parts = parts;
   self->part_count = (unsigned)gw_min(self->hosts, GW_MOST_PARTS);
   self->caller_number = gw_worker_number();
