@@ -52,13 +52,13 @@ typedef struct gw_array_job {
   uint64_t scratch; /* aligned to 256 bytes */
 } gw_array_job;
 
-GW_KEY_FUNCTION gw_operand gw_operand_from(gw_operand array, uint64_t first) {
+GW_HOST_DEVICE gw_operand gw_operand_from(gw_operand array, uint64_t first) {
   array.address += first * gw_type_size(array.type);
   return array;
 }
 
 /* These two take an element as its bits, extended by its sign. */
-GW_KEY_FUNCTION int64_t gw_load_word(gw_operand from, uint64_t at) {
+GW_HOST_DEVICE int64_t gw_load_word(gw_operand from, uint64_t at) {
   size_t size = gw_type_size(from.type);
   return size == 1   ? ((const int8_t *)from.address)[at]
          : size == 2 ? ((const int16_t *)from.address)[at]
@@ -66,7 +66,7 @@ GW_KEY_FUNCTION int64_t gw_load_word(gw_operand from, uint64_t at) {
                      : ((const int64_t *)from.address)[at];
 }
 
-GW_KEY_FUNCTION void gw_store_word(gw_operand to, uint64_t at, int64_t word) {
+GW_HOST_DEVICE void gw_store_word(gw_operand to, uint64_t at, int64_t word) {
   switch (gw_type_size(to.type)) {
   case 1: ((int8_t *)to.address)[at] = (int8_t)word; break;
   case 2: ((int16_t *)to.address)[at] = (int16_t)word; break;
@@ -77,8 +77,8 @@ GW_KEY_FUNCTION void gw_store_word(gw_operand to, uint64_t at, int64_t word) {
 
 /* `type` is that of the keys, or for small ones the signed integer of their size. A caller that
  * passes a constant gets code with no branch. */
-GW_KEY_FUNCTION int64_t gw_ordered_bits_at(gw_type type, gw_operand keys, uint64_t at,
-                                           int64_t flip) {
+GW_HOST_DEVICE int64_t gw_ordered_bits_at(gw_type type, gw_operand keys, uint64_t at,
+                                          int64_t flip) {
   gw_operand words = {keys.address, type};
   int64_t word = gw_load_word(words, at);
   return type == GW_INT8    ? gw_ordered_bits8((int32_t)word, keys.type, (int32_t)flip)
@@ -87,19 +87,19 @@ GW_KEY_FUNCTION int64_t gw_ordered_bits_at(gw_type type, gw_operand keys, uint64
 }
 
 /* The value of an integer or a boolean. */
-GW_KEY_FUNCTION int64_t gw_load_integer(gw_operand from, uint64_t at) {
+GW_HOST_DEVICE int64_t gw_load_integer(gw_operand from, uint64_t at) {
   int64_t word = gw_load_word(from, at);
   return gw_is_small(from.type) ? gw_int_of_small((int32_t)word, from.type) : word;
 }
 
 /* These two take an element of any floating-point type by its value. */
-GW_KEY_FUNCTION double gw_load_real(gw_operand from, uint64_t at) {
+GW_HOST_DEVICE double gw_load_real(gw_operand from, uint64_t at) {
   if (from.type == GW_FLOAT32) return ((const float *)from.address)[at];
   if (from.type == GW_FLOAT64) return ((const double *)from.address)[at];
   return gw_float_of_half(((const int16_t *)from.address)[at], from.type);
 }
 
-GW_KEY_FUNCTION void gw_store_real(gw_operand to, uint64_t at, double value) {
+GW_HOST_DEVICE void gw_store_real(gw_operand to, uint64_t at, double value) {
   if (to.type == GW_FLOAT32) {
     ((float *)to.address)[at] = (float)value;
   } else if (to.type == GW_FLOAT64) {
@@ -110,21 +110,21 @@ GW_KEY_FUNCTION void gw_store_real(gw_operand to, uint64_t at, double value) {
 }
 
 /* The result of GW_JOB_FIRST or GW_JOB_TOP_K that is element `index` of a row. */
-GW_KEY_FUNCTION void gw_store_found(const gw_array_job *job, uint64_t at, uint64_t row,
-                                    uint64_t index) {
+GW_HOST_DEVICE void gw_store_found(const gw_array_job *job, uint64_t at, uint64_t row,
+                                   uint64_t index) {
   if (job->output.address)
     gw_store_word(job->output, at, gw_load_word(job->input, row * job->stride + index));
   if (job->indices.address) gw_store_word(job->indices, at, (int64_t)index);
 }
 
 /* The greatest index that a gather may have. One that is read without its sign compares alike. */
-GW_KEY_FUNCTION uint64_t gw_last_index(const gw_array_job *job) {
+GW_HOST_DEVICE uint64_t gw_last_index(const gw_array_job *job) {
   uint64_t greatest = (uint64_t)gw_highest_word(job->indices.type);
   return job->rows - 1 < greatest ? job->rows - 1 : greatest;
 }
 
 /* Where one of a few hundred or thousand nearly equal pieces of a row starts, or the last ends. */
-GW_KEY_FUNCTION uint64_t gw_piece_start(uint64_t length, uint64_t pieces, uint64_t piece) {
+GW_HOST_DEVICE uint64_t gw_piece_start(uint64_t length, uint64_t pieces, uint64_t piece) {
   return piece >= pieces ? length : length / 64 * piece / pieces * 64;
 }
 

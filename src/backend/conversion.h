@@ -13,7 +13,7 @@
 static_assert(GW_TYPE_COUNT == 10, "give the new type its conversions in this file");
 
 #define GW_DEFINE_BIT_CAST(name, To, From)                                                         \
-  GW_KEY_FUNCTION To name(From from) {                                                             \
+  GW_HOST_DEVICE To name(From from) {                                                              \
     To to = 0;                                                                                     \
     memcpy(&to, &from, sizeof to);                                                                 \
     return to;                                                                                     \
@@ -26,17 +26,17 @@ GW_DEFINE_BIT_CAST(gw_double_of_bits, double, int64_t)
 
 enum { GW_FP16_INFINITY = 0x7c00, GW_BF16_INFINITY = 0x7f80, GW_FP16_REBIAS = (127 - 15) << 23 };
 
-GW_KEY_FUNCTION uint32_t gw_shift_to_nearest_even(uint32_t bits, unsigned places) {
+GW_HOST_DEVICE uint32_t gw_shift_to_nearest_even(uint32_t bits, unsigned places) {
   return (bits + (1U << (places - 1)) - 1 + (bits >> places & 1)) >> places;
 }
 
-GW_KEY_FUNCTION uint16_t gw_bf16_of_float(float value) {
+GW_HOST_DEVICE uint16_t gw_bf16_of_float(float value) {
   uint32_t bits = gw_float_bits(value);
   bool is_nan = (bits & 0x7fffffff) > 0x7f800000;
   return (uint16_t)(is_nan ? bits >> 16 | 0x40 : gw_shift_to_nearest_even(bits, 16));
 }
 
-GW_KEY_FUNCTION float gw_float_of_fp16(uint16_t half) {
+GW_HOST_DEVICE float gw_float_of_fp16(uint16_t half) {
 #ifdef __CUDA_ARCH__
   float value;
   asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(half));
@@ -50,7 +50,7 @@ GW_KEY_FUNCTION float gw_float_of_fp16(uint16_t half) {
 #endif
 }
 
-GW_KEY_FUNCTION uint16_t gw_fp16_of_float(float value) {
+GW_HOST_DEVICE uint16_t gw_fp16_of_float(float value) {
 #ifdef __CUDA_ARCH__
   uint16_t half;
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half) : "f"(value));
@@ -67,18 +67,18 @@ GW_KEY_FUNCTION uint16_t gw_fp16_of_float(float value) {
 #endif
 }
 
-GW_KEY_FUNCTION float gw_float_of_half(int32_t word, gw_type type) {
+GW_HOST_DEVICE float gw_float_of_half(int32_t word, gw_type type) {
   return type == GW_FLOAT16 ? gw_float_of_fp16((uint16_t)word)
                             : gw_float_of_bits((uint32_t)word << 16);
 }
 
-GW_KEY_FUNCTION uint16_t gw_half_of_float(float value, gw_type type) {
+GW_HOST_DEVICE uint16_t gw_half_of_float(float value, gw_type type) {
   return type == GW_FLOAT16 ? gw_fp16_of_float(value) : gw_bf16_of_float(value);
 }
 
 /* Rounding twice could make a tie of a value that is not one. So the first rounding sets the last
  * bit if it cuts anything off. */
-GW_KEY_FUNCTION uint16_t gw_half_of_double(double value, gw_type type) {
+GW_HOST_DEVICE uint16_t gw_half_of_double(double value, gw_type type) {
   float near = (float)value;
   uint32_t bits = gw_float_bits(near);
   if (near < value || near > value) bits = (bits - (fabs((double)near) > fabs(value))) | 1;
@@ -86,7 +86,7 @@ GW_KEY_FUNCTION uint16_t gw_half_of_double(double value, gw_type type) {
 }
 
 /* The same for an integer, which may have 11 bits more than a double holds. */
-GW_KEY_FUNCTION uint16_t gw_half_of_integer(int64_t value, gw_type type) {
+GW_HOST_DEVICE uint16_t gw_half_of_integer(int64_t value, gw_type type) {
   bool is_exact = value >= -(INT64_C(1) << 53) && value <= INT64_C(1) << 53;
   int64_t kept = is_exact ? value : (value | ((value & 0x7ff) + 0x7ff)) & ~INT64_C(0x7ff);
   return gw_half_of_double((double)kept, type);
@@ -94,16 +94,16 @@ GW_KEY_FUNCTION uint16_t gw_half_of_integer(int64_t value, gw_type type) {
 
 /* These two give the value of a boolean, a byte, a short or a char, and have no branch. Any byte
  * but 0 is true. */
-GW_KEY_FUNCTION int32_t gw_int_of_byte(int32_t word, gw_type type) {
+GW_HOST_DEVICE int32_t gw_int_of_byte(int32_t word, gw_type type) {
   uint32_t most = UINT32_C(1) | (0 - (uint32_t)(type != GW_BOOL));
   return (int32_t)((uint32_t)word < most ? (uint32_t)word : most);
 }
 
-GW_KEY_FUNCTION int32_t gw_int_of_short(int32_t word, gw_type type) {
+GW_HOST_DEVICE int32_t gw_int_of_short(int32_t word, gw_type type) {
   return word & (UINT16_MAX | -(int32_t)(type != GW_UINT16));
 }
 
-GW_KEY_FUNCTION int32_t gw_int_of_small(int32_t word, gw_type type) {
+GW_HOST_DEVICE int32_t gw_int_of_small(int32_t word, gw_type type) {
   return gw_int_of_short(gw_int_of_byte(word, type), type);
 }
 
@@ -113,7 +113,7 @@ typedef struct gw_sized_type {
   size_t size;
 } gw_sized_type;
 
-GW_KEY_FUNCTION gw_sized_type gw_sized(gw_type type) {
+GW_HOST_DEVICE gw_sized_type gw_sized(gw_type type) {
   gw_sized_type sized = {type, gw_type_size(type)};
   return sized;
 }
@@ -121,7 +121,7 @@ GW_KEY_FUNCTION gw_sized_type gw_sized(gw_type type) {
 /* Java's cast from a float or a double: NaN gives 0, what is out of range gives the nearest int or
  * long, and narrower integers take the int's low bits. */
 #define GW_DEFINE_WORD_OF_REAL(name, Real, half_of)                                                \
-  GW_KEY_FUNCTION int64_t name(Real value, gw_sized_type to) {                                     \
+  GW_HOST_DEVICE int64_t name(Real value, gw_sized_type to) {                                      \
     if (to.size == 1 && to.type == GW_BOOL) return value != 0;                                     \
     if (to.size == 2 && gw_is_half(to.type)) return half_of(value, to.type);                       \
     if (to.size == 4 && to.type == GW_FLOAT32) return gw_float_bits((float)value);                 \
@@ -136,7 +136,7 @@ GW_DEFINE_WORD_OF_REAL(gw_word_of_double, double, gw_half_of_double)
 #undef GW_DEFINE_WORD_OF_REAL
 
 /* `size` is that of the value's own type. Fewer bits convert more quickly. */
-GW_KEY_FUNCTION int64_t gw_word_of_integer(int64_t value, size_t size, gw_sized_type to) {
+GW_HOST_DEVICE int64_t gw_word_of_integer(int64_t value, size_t size, gw_sized_type to) {
   if (to.size == 1 && to.type == GW_BOOL) return value != 0;
   if (to.size == 2 && gw_is_half(to.type))
     return size <= 2   ? gw_half_of_float((float)(int32_t)value, to.type)
@@ -148,7 +148,7 @@ GW_KEY_FUNCTION int64_t gw_word_of_integer(int64_t value, size_t size, gw_sized_
 }
 
 /* The two types differ. */
-GW_KEY_FUNCTION int64_t gw_convert_word(int64_t word, gw_sized_type from, gw_sized_type to) {
+GW_HOST_DEVICE int64_t gw_convert_word(int64_t word, gw_sized_type from, gw_sized_type to) {
   if (from.size == 8 && from.type == GW_FLOAT64)
     return gw_word_of_double(gw_double_of_bits(word), to);
   if (from.size == 4 && from.type == GW_FLOAT32)

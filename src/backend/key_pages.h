@@ -34,20 +34,20 @@ typedef struct gw_packing {
   uint64_t page_count;
 } gw_packing;
 
-GW_KEY_FUNCTION uint64_t gw_rows_of_keys(const gw_packing *job) {
+GW_HOST_DEVICE uint64_t gw_rows_of_keys(const gw_packing *job) {
   return (job->count * job->size + GW_KEY_ROW_BYTES - 1) / GW_KEY_ROW_BYTES;
 }
 
 /* The last key also fills the rest of the last row. */
-GW_KEY_FUNCTION uint64_t gw_key_in_row(const gw_packing *job, unsigned size, uint64_t row,
-                                       unsigned lane) {
+GW_HOST_DEVICE uint64_t gw_key_in_row(const gw_packing *job, unsigned size, uint64_t row,
+                                      unsigned lane) {
   uint64_t index = row * (GW_KEY_ROW_BYTES / size) + lane;
   index = index < job->count ? index : job->count - 1;
   return size == 4 ? ((const uint32_t *)job->keys)[index] : ((const uint64_t *)job->keys)[index];
 }
 
-GW_KEY_FUNCTION uint64_t gw_key_step(const gw_packing *job, unsigned size, uint64_t row,
-                                     unsigned lane, bool descends) {
+GW_HOST_DEVICE uint64_t gw_key_step(const gw_packing *job, unsigned size, uint64_t row,
+                                    unsigned lane, bool descends) {
   uint64_t rise = gw_key_in_row(job, size, row, lane) - gw_key_in_row(job, size, row - 1, lane);
   uint64_t step = descends ? 0 - rise : rise;
   return size == 4 ? (uint32_t)step : step;
@@ -60,7 +60,7 @@ typedef struct gw_segment {
   bool descends;
 } gw_segment;
 
-GW_KEY_FUNCTION gw_segment gw_segment_at(const gw_packing *job, uint64_t number) {
+GW_HOST_DEVICE gw_segment gw_segment_at(const gw_packing *job, uint64_t number) {
   uint64_t first_row = number * GW_SEGMENT_ROWS;
   uint64_t left = gw_rows_of_keys(job) - first_row;
   gw_segment segment = {
@@ -70,8 +70,8 @@ GW_KEY_FUNCTION gw_segment gw_segment_at(const gw_packing *job, uint64_t number)
 }
 
 /* `rises` and `falls` have each bit that is set in any of the segment's steps up, or down. */
-GW_KEY_FUNCTION void gw_choose_packing(gw_segment *segment, unsigned size, uint64_t rises,
-                                       uint64_t falls) {
+GW_HOST_DEVICE void gw_choose_packing(gw_segment *segment, unsigned size, uint64_t rises,
+                                      uint64_t falls) {
   segment->descends = falls < rises;
   for (uint64_t used = segment->descends ? falls : rises; used; used >>= 1) segment->bits++;
   uint32_t rows = 1 + GW_PACKED_ROWS * 8 * size / (segment->bits ? segment->bits : 1);
@@ -80,8 +80,8 @@ GW_KEY_FUNCTION void gw_choose_packing(gw_segment *segment, unsigned size, uint6
 }
 
 /* Writes one word of a segment's page, counted from its row of plain keys. */
-GW_KEY_FUNCTION void gw_pack_word(const gw_packing *job, unsigned size, const gw_segment *segment,
-                                  uint32_t page_number, uint32_t word, gw_key_page *page) {
+GW_HOST_DEVICE void gw_pack_word(const gw_packing *job, unsigned size, const gw_segment *segment,
+                                 uint32_t page_number, uint32_t word, gw_key_page *page) {
   uint32_t skipped = page_number * segment->page_rows;
   uint32_t left = segment->rows - skipped;
   uint32_t rows = left < segment->page_rows ? left : segment->page_rows;

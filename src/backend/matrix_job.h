@@ -3,17 +3,13 @@
 #ifndef GW_BACKEND_MATRIX_JOB_H
 #define GW_BACKEND_MATRIX_JOB_H
 
+#include "backend/host_device.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
-
-#ifdef __CUDACC__
-#define GW_MATRIX_FUNCTION __host__ __device__ static inline
-#else
-#define GW_MATRIX_FUNCTION __attribute__((always_inline)) static inline
-#endif
 
 /* What a copy saw. Both fields start as zero and only grow. */
 typedef struct gw_matrix_summary {
@@ -90,7 +86,7 @@ typedef struct gw_matrix_job {
   };
 } gw_matrix_job;
 
-GW_MATRIX_FUNCTION double gw_real_of_bits(uint64_t bits, unsigned size) {
+GW_HOST_DEVICE double gw_real_of_bits(uint64_t bits, unsigned size) {
   uint32_t narrow = (uint32_t)bits;
   float single;
   double twice;
@@ -99,7 +95,7 @@ GW_MATRIX_FUNCTION double gw_real_of_bits(uint64_t bits, unsigned size) {
   return size == sizeof single ? single : twice;
 }
 
-GW_MATRIX_FUNCTION uint64_t gw_bits_of_real(double value, unsigned size) {
+GW_HOST_DEVICE uint64_t gw_bits_of_real(double value, unsigned size) {
   float single = (float)value;
   uint32_t narrow;
   uint64_t wide;
@@ -108,19 +104,18 @@ GW_MATRIX_FUNCTION uint64_t gw_bits_of_real(double value, unsigned size) {
   return size == sizeof single ? narrow : wide;
 }
 
-GW_MATRIX_FUNCTION double gw_real_at(uint64_t address, uint64_t index, unsigned size) {
+GW_HOST_DEVICE double gw_real_at(uint64_t address, uint64_t index, unsigned size) {
   return size == sizeof(float) ? ((const float *)address)[index] : ((const double *)address)[index];
 }
 
-GW_MATRIX_FUNCTION bool gw_copy_reads(const gw_matrix_copy_job *job, uint64_t line, uint64_t i) {
+GW_HOST_DEVICE bool gw_copy_reads(const gw_matrix_copy_job *job, uint64_t line, uint64_t i) {
   uint64_t number = job->first_line + line;
   return !job->is_lower || (job->has_rows ? i <= number : i >= number);
 }
 
 /* Gives the bits to write for those that were read, and adds them to `seen`. */
-GW_MATRIX_FUNCTION uint64_t gw_copy_element(const gw_matrix_copy_job *job, uint64_t line,
-                                            uint64_t i, uint64_t bits, unsigned size,
-                                            gw_matrix_summary *seen) {
+GW_HOST_DEVICE uint64_t gw_copy_element(const gw_matrix_copy_job *job, uint64_t line, uint64_t i,
+                                        uint64_t bits, unsigned size, gw_matrix_summary *seen) {
   if (size < sizeof(float)) return bits;
   if (job->scale != 1) bits = gw_bits_of_real(gw_real_of_bits(bits, size) * job->scale, size);
   uint64_t magnitude = bits & (UINT64_MAX >> (65 - 8 * size));
@@ -135,7 +130,7 @@ GW_MATRIX_FUNCTION uint64_t gw_copy_element(const gw_matrix_copy_job *job, uint6
 }
 
 /* Gives the index in the source of the element that goes to `index`. */
-GW_MATRIX_FUNCTION uint64_t gw_reversal_source(const gw_reversal_job *job, uint64_t index) {
+GW_HOST_DEVICE uint64_t gw_reversal_source(const gw_reversal_job *job, uint64_t index) {
   uint64_t source = 0;
   for (unsigned axis = job->rank - 1; axis > 0; axis--) {
     source = (source + index % job->extents[axis]) * job->extents[axis - 1];
@@ -151,8 +146,8 @@ typedef struct gw_pivot_terms {
 } gw_pivot_terms;
 
 /* Adds what row j gives to the terms of pivot k. */
-GW_MATRIX_FUNCTION void gw_add_pivot_terms(const gw_pivots_job *job, uint64_t k, uint64_t j,
-                                           double reciprocal, unsigned size, gw_pivot_terms *sums) {
+GW_HOST_DEVICE void gw_add_pivot_terms(const gw_pivots_job *job, uint64_t k, uint64_t j,
+                                       double reciprocal, unsigned size, gw_pivot_terms *sums) {
   double above = gw_real_at(job->factors, k * job->stride + j, size);
   sums->squares += (above * reciprocal) * (above * reciprocal);
   if (job->factorization == GW_LU)
@@ -162,20 +157,20 @@ GW_MATRIX_FUNCTION void gw_add_pivot_terms(const gw_pivots_job *job, uint64_t k,
 
 /* In LU, a pivot may be short beside its column only because its row is small. So there the length
  * counts only if the pivot has also lost nearly all its digits. */
-GW_MATRIX_FUNCTION bool gw_is_rounding_error(const gw_pivots_job *job, gw_pivot_terms terms) {
+GW_HOST_DEVICE bool gw_is_rounding_error(const gw_pivots_job *job, gw_pivot_terms terms) {
   bool is_short = sqrt(terms.squares) * job->of_length >= 1;
   if (job->factorization == GW_QR) return is_short;
   return terms.products * job->of_products * (is_short ? 64 : 1) >= 1;
 }
 
-GW_MATRIX_FUNCTION double gw_pivot(const gw_pivots_job *job, uint64_t k, unsigned size) {
+GW_HOST_DEVICE double gw_pivot(const gw_pivots_job *job, uint64_t k, unsigned size) {
   return gw_real_at(job->factors, k * job->stride + k, size);
 }
 
 /* Cholesky subtracts from the diagonal to get a pivot's square. For a column that repeats an
  * earlier one, rounding leaves up to 3.5 epsilon of it. A wider margin would refuse the float
  * covariances that are commonly made definite by adding 1e-6. */
-GW_MATRIX_FUNCTION bool gw_root_is_sound(const gw_pivots_job *job, uint64_t k, unsigned size) {
+GW_HOST_DEVICE bool gw_root_is_sound(const gw_pivots_job *job, uint64_t k, unsigned size) {
   double epsilon = size == sizeof(float) ? FLT_EPSILON : DBL_EPSILON;
   return gw_pivot(job, k, size) >
          sqrt(4 * epsilon) * sqrt(fabs(gw_real_at(job->diagonal, k, size)));
@@ -183,8 +178,8 @@ GW_MATRIX_FUNCTION bool gw_root_is_sound(const gw_pivots_job *job, uint64_t k, u
 
 /* 0 for a good pivot. Otherwise 2 (count - k), plus 1 if it is NaN or infinite. A subnormal pivot
  * counts as zero, since the libraries multiply by its reciprocal. */
-GW_MATRIX_FUNCTION uint64_t gw_pivot_finding(const gw_pivots_job *job, uint64_t k,
-                                             gw_pivot_terms terms, unsigned size) {
+GW_HOST_DEVICE uint64_t gw_pivot_finding(const gw_pivots_job *job, uint64_t k, gw_pivot_terms terms,
+                                         unsigned size) {
   double pivot = gw_pivot(job, k, size);
   if (!(fabs(pivot) <= DBL_MAX)) return 2 * (job->count - k) + 1;
   bool is_good = job->factorization == GW_CHOLESKY
@@ -194,12 +189,12 @@ GW_MATRIX_FUNCTION uint64_t gw_pivot_finding(const gw_pivots_job *job, uint64_t 
   return is_good ? 0 : 2 * (job->count - k);
 }
 
-GW_MATRIX_FUNCTION bool gw_squares_are_in_range(float squares) {
+GW_HOST_DEVICE bool gw_squares_are_in_range(float squares) {
   return squares > FLT_MIN / FLT_EPSILON && squares <= FLT_MAX;
 }
 
 /* Does the whole of a GW_MATRIX_QUOTIENT or a GW_MATRIX_ROOT. */
-GW_MATRIX_FUNCTION void gw_compute_scalar(const gw_matrix_job *job) {
+GW_HOST_DEVICE void gw_compute_scalar(const gw_matrix_job *job) {
   if (job->operation == GW_MATRIX_ROOT) {
     float *squares = (float *)job->root.squares;
     const uint16_t *norm = (const uint16_t *)job->root.bf16_norm;

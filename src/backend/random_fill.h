@@ -16,8 +16,8 @@ typedef union __attribute__((aligned(16), may_alias)) gw_random_block {
   double doubles[2];
 } gw_random_block;
 
-GW_KEY_FUNCTION gw_random_block gw_random_numbers(gw_philox_words words, gw_type type,
-                                                  bool are_normal) {
+GW_HOST_DEVICE gw_random_block gw_random_numbers(gw_philox_words words, gw_type type,
+                                                 bool are_normal) {
   gw_random_block block = {words};
   if (type == GW_FLOAT32 && are_normal) {
     gw_normals_of_words(words.x, words.y, &block.floats[0], &block.floats[1]);
@@ -43,7 +43,7 @@ static inline uint64_t gw_random_blocks(const gw_array_job *job) {
 }
 
 /* Makes an element of a small type from the int or float that its promoted type would get. */
-GW_KEY_FUNCTION int32_t gw_small_random(int32_t word, gw_type type, bool is_normal) {
+GW_HOST_DEVICE int32_t gw_small_random(int32_t word, gw_type type, bool is_normal) {
   if (!gw_is_half(type)) return type == GW_BOOL ? word & 1 : word;
   float value = gw_float_of_bits((uint32_t)word);
   float steps = type == GW_FLOAT16 ? 0x1p11F : 0x1p8F; /* rounding to nearest could give 1 */
@@ -51,7 +51,7 @@ GW_KEY_FUNCTION int32_t gw_small_random(int32_t word, gw_type type, bool is_norm
 }
 
 /* `type` is the output's promoted type, as a constant. */
-GW_KEY_FUNCTION void gw_random_fill_block(const gw_array_job *job, gw_type type, uint64_t index) {
+GW_HOST_DEVICE void gw_random_fill_block(const gw_array_job *job, gw_type type, uint64_t index) {
   const unsigned per_block = (unsigned)(sizeof(gw_random_block) / gw_type_size(type));
   gw_random_block block =
       gw_random_numbers(gw_philox_block(job->seed, 0, job->offset / per_block + index), type,

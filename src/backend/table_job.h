@@ -130,15 +130,15 @@ typedef struct gw_table_job {
 
 enum { GW_MARKS_PER_WORD = 32 };
 
-GW_KEY_FUNCTION uint64_t gw_words_of_marks(uint64_t slots) {
+GW_HOST_DEVICE uint64_t gw_words_of_marks(uint64_t slots) {
   return (slots + GW_MARKS_PER_WORD - 1) / GW_MARKS_PER_WORD;
 }
 
-GW_KEY_FUNCTION bool gw_aggregate_sums(gw_aggregate_kind kind) {
+GW_HOST_DEVICE bool gw_aggregate_sums(gw_aggregate_kind kind) {
   return kind == GW_AGGREGATE_SUM || kind == GW_AGGREGATE_MEAN;
 }
 
-GW_KEY_FUNCTION int64_t gw_aggregate_flip(gw_aggregate_kind kind) {
+GW_HOST_DEVICE int64_t gw_aggregate_flip(gw_aggregate_kind kind) {
   return kind == GW_AGGREGATE_MAX ? -1 : 0;
 }
 
@@ -147,19 +147,19 @@ GW_KEY_FUNCTION int64_t gw_aggregate_flip(gw_aggregate_kind kind) {
  * for the carries of up to 2^31 rows. */
 enum { GW_LIMB_BITS = 32, GW_MOST_LIMBS = 16, GW_GPU_TALLY_BYTES = 48 << 10 };
 
-GW_KEY_FUNCTION unsigned gw_limbs_for(gw_bit_range range) {
+GW_HOST_DEVICE unsigned gw_limbs_for(gw_bit_range range) {
   return (unsigned)(range.high - range.low + GW_LIMB_BITS - 1) / GW_LIMB_BITS;
 }
 
 /* How many 64-bit words a GPU keeps for each cell, beside its count. The one after the limbs counts
  * infinities and NaNs. */
-GW_KEY_FUNCTION unsigned gw_tally_words(gw_aggregate_kind kind, gw_type type, gw_bit_range range) {
+GW_HOST_DEVICE unsigned gw_tally_words(gw_aggregate_kind kind, gw_type type, gw_bit_range range) {
   if (!gw_aggregate_sums(kind) || !gw_is_float(type)) return kind != GW_AGGREGATE_COUNT;
   return gw_limbs_for(range) + (range.has_non_finite != 0);
 }
 
 /* The shared memory that one block needs for a cell. */
-GW_KEY_FUNCTION unsigned gw_tally_cell_bytes(unsigned words) {
+GW_HOST_DEVICE unsigned gw_tally_cell_bytes(unsigned words) {
   return (unsigned)(words * sizeof(uint64_t) + sizeof(uint32_t));
 }
 

@@ -18,7 +18,7 @@ GW_ROW_FUNCTION int64_t gw_key_at(gw_type type, gw_operand keys, uint64_t at) {
   return gw_ordered_bits_at(type, keys, at, 0);
 }
 
-GW_KEY_FUNCTION double gw_load_as_double(gw_operand from, uint64_t at) {
+GW_HOST_DEVICE double gw_load_as_double(gw_operand from, uint64_t at) {
   return gw_is_float(from.type) ? gw_load_real(from, at) : (double)gw_load_integer(from, at);
 }
 
@@ -216,7 +216,7 @@ GW_ROW_FUNCTION int32_t gw_bin_between(gw_type type, const gw_finder *edges, int
 }
 
 /* The code of gw_digits. */
-GW_KEY_FUNCTION uint64_t gw_code_of(gw_type type, int64_t ordered_bits) {
+GW_HOST_DEVICE uint64_t gw_code_of(gw_type type, int64_t ordered_bits) {
   return (uint64_t)ordered_bits + (uint64_t)gw_highest_word(type) + 1;
 }
 

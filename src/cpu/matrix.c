@@ -21,8 +21,8 @@ static range part_of(uint64_t first, uint64_t most, uint64_t end) {
   return (range){first, gw_min(first + most, end)};
 }
 
-GW_MATRIX_FUNCTION void copy_block(const gw_matrix_copy_job *job, range lines, range elements,
-                                   unsigned size, gw_matrix_summary *seen) {
+GW_HOST_DEVICE void copy_block(const gw_matrix_copy_job *job, range lines, range elements,
+                               unsigned size, gw_matrix_summary *seen) {
   for (uint64_t line = lines.first; line < lines.end; line++) {
     const char *from = gw_pointer(job->from + line * job->from_stride * size);
     char *to = gw_pointer(job->to + line * job->to_stride * size);
@@ -40,7 +40,7 @@ static uint64_t task_lines(const gw_matrix_copy_job *job) {
   return gw_round_up(TASK_ELEMENTS / gw_min(job->length, TASK_LENGTH), TASK_LINES);
 }
 
-GW_MATRIX_FUNCTION void copy_task(gw_matrix_copy_job job, uint64_t task, unsigned size) {
+GW_HOST_DEVICE void copy_task(gw_matrix_copy_job job, uint64_t task, unsigned size) {
   uint64_t across = gw_divide_up(job.length, TASK_LENGTH);
   range lines = part_of(task / across * task_lines(&job), task_lines(&job), job.lines);
   range elements = part_of(task % across * TASK_LENGTH, TASK_LENGTH, job.length);
@@ -76,7 +76,7 @@ static gw_status reverse_axes(void *context, uint64_t task, unsigned thread_inde
 }
 
 /* A task sums the terms of SQUARE pivots side by side, since their rows of L share cache lines. */
-GW_MATRIX_FUNCTION void check_some_pivots(const gw_pivots_job *job, uint64_t task, unsigned size) {
+GW_HOST_DEVICE void check_some_pivots(const gw_pivots_job *job, uint64_t task, unsigned size) {
   range own = part_of(task * SQUARE, SQUARE, job->count);
   double reciprocals[SQUARE] = {0};
   gw_pivot_terms terms[SQUARE] = {0};

@@ -4,15 +4,10 @@
 #ifndef GW_CUDA_HOPPER_STRUCTURE_H
 #define GW_CUDA_HOPPER_STRUCTURE_H
 
+#include "backend/host_device.h"
 #include "cuda/hopper/calls.h"
 
-#ifdef __CUDACC__
-#define GW_STRUCTURE_FUNCTION __host__ __device__ static inline
-#else
-#define GW_STRUCTURE_FUNCTION static inline
-#endif
-
-GW_STRUCTURE_FUNCTION bool gw_is_in_half(gw_half half, int64_t row, int64_t column) {
+GW_HOST_DEVICE bool gw_is_in_half(gw_half half, int64_t row, int64_t column) {
   return half == GW_BOTH_HALVES || (half == GW_LOWER_HALF ? column <= row : column >= row);
 }
 
@@ -21,7 +16,7 @@ typedef struct gw_depths {
 } gw_depths;
 
 /* The range of k that lies inside the triangular operand, for one element of C. */
-GW_STRUCTURE_FUNCTION gw_depths gw_depths_at(gw_halves halves, int depth, int row, int column) {
+GW_HOST_DEVICE gw_depths gw_depths_at(gw_halves halves, int depth, int row, int column) {
   int line = halves.diagonal + (halves.of_a ? row >> halves.is_complex : column);
   gw_half half = halves.of_a ? halves.of_a : halves.of_b;
   int end = (line + 1) << halves.is_complex;
@@ -31,8 +26,8 @@ GW_STRUCTURE_FUNCTION gw_depths gw_depths_at(gw_halves halves, int depth, int ro
 }
 
 /* The same for a square of C: what any of its elements needs, or what all of them do. */
-GW_STRUCTURE_FUNCTION gw_depths gw_depths_of_square(gw_halves halves, int depth, int a_band,
-                                                    int b_band, bool is_shared) {
+GW_HOST_DEVICE gw_depths gw_depths_of_square(gw_halves halves, int depth, int a_band, int b_band,
+                                             bool is_shared) {
   enum { LAST = GW_BLOCK_LINES - 1 };
   int row = a_band * GW_BLOCK_LINES;
   int column = b_band * GW_BLOCK_LINES;
@@ -45,17 +40,17 @@ GW_STRUCTURE_FUNCTION gw_depths gw_depths_of_square(gw_halves halves, int depth,
 
 /* To share a triangle of squares evenly, its right half is turned round and set into the gap above
  * its left half. That makes a rectangle of this many rows and columns, for C's bands of columns. */
-GW_STRUCTURE_FUNCTION int gw_folded_rows(gw_halves halves, int bands) {
+GW_HOST_DEVICE int gw_folded_rows(gw_halves halves, int bands) {
   return (bands + 1) << halves.is_complex;
 }
 
-GW_STRUCTURE_FUNCTION int gw_folded_columns(int bands) {
+GW_HOST_DEVICE int gw_folded_columns(int bands) {
   return (bands + 1) / 2;
 }
 
 /* Turns a place in that rectangle into a square. False for a place that stands for none. */
-GW_STRUCTURE_FUNCTION bool gw_unfold(gw_halves halves, int a_bands, int b_bands, int *a_band,
-                                     int *b_band) {
+GW_HOST_DEVICE bool gw_unfold(gw_halves halves, int a_bands, int b_bands, int *a_band,
+                              int *b_band) {
   int row = *a_band >> halves.is_complex;
   int column = *b_band;
   bool is_turned = row <= column;
@@ -71,8 +66,7 @@ typedef struct gw_complex {
   float real, imaginary;
 } gw_complex;
 
-GW_STRUCTURE_FUNCTION gw_complex gw_element_of(const gw_operand_view *view, int64_t line,
-                                               int64_t k) {
+GW_HOST_DEVICE gw_complex gw_element_of(const gw_operand_view *view, int64_t line, int64_t k) {
   gw_complex value = {0, 0};
   bool is_stored = gw_is_in_half(view->stored, line, k);
   bool is_triangular = view->structure >= GW_TRIANGULAR;
@@ -91,7 +85,7 @@ GW_STRUCTURE_FUNCTION gw_complex gw_element_of(const gw_operand_view *view, int6
 }
 
 /* Does an expansion's work for one element. */
-GW_STRUCTURE_FUNCTION void gw_expand(const gw_expansion *job, int64_t line, int64_t k) {
+GW_HOST_DEVICE void gw_expand(const gw_expansion *job, int64_t line, int64_t k) {
   gw_complex value = gw_element_of(&job->from, job->first_line + line, job->first_k + k);
   bool is_complex = job->from.is_complex;
   bool is_square = is_complex && job->is_a;
@@ -104,7 +98,7 @@ GW_STRUCTURE_FUNCTION void gw_expand(const gw_expansion *job, int64_t line, int6
   to[job->line_stride + job->depth_stride] = value.real;
 }
 
-GW_STRUCTURE_FUNCTION gw_complex gw_value_of_factor(const gw_complex_factor *factor) {
+GW_HOST_DEVICE gw_complex gw_value_of_factor(const gw_complex_factor *factor) {
   gw_complex value = {factor->real.value, factor->imaginary.value};
   if (factor->real.on_device) value.real = *factor->real.on_device;
   if (factor->imaginary.on_device) value.imaginary = *factor->imaginary.on_device;
@@ -113,8 +107,8 @@ GW_STRUCTURE_FUNCTION gw_complex gw_value_of_factor(const gw_complex_factor *fac
 }
 
 /* A part of the factor that is zero hides what it multiplies, even a NaN. */
-GW_STRUCTURE_FUNCTION void gw_add_scaled(gw_complex *sum, gw_complex factor, const float *parts,
-                                         bool has_imaginary) {
+GW_HOST_DEVICE void gw_add_scaled(gw_complex *sum, gw_complex factor, const float *parts,
+                                  bool has_imaginary) {
   if (factor.real == 0 && factor.imaginary == 0) return;
   float real = parts[0];
   float imaginary = has_imaginary ? parts[1] : 0;
@@ -129,7 +123,7 @@ GW_STRUCTURE_FUNCTION void gw_add_scaled(gw_complex *sum, gw_complex factor, con
 }
 
 /* Does a blend's work for one element. */
-GW_STRUCTURE_FUNCTION void gw_blend(const gw_blending *job, int64_t row, int64_t column) {
+GW_HOST_DEVICE void gw_blend(const gw_blending *job, int64_t row, int64_t column) {
   if (!gw_is_in_half(job->half, row, column)) return;
   float *c = job->c + ((row + column * job->c_stride) << job->is_complex);
   bool has_imaginary = job->is_complex && !(job->has_real_diagonal && row == column);
