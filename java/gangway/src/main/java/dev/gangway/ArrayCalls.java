@@ -11,7 +11,7 @@ import java.util.function.LongUnaryOperator;
 
 /** The calls of gangway/array.h. A device array crosses as its {@link #words}. */
 final class ArrayCalls {
-  private static volatile boolean isBound;
+  private static final NativeLibrary.Binding NATIVES = NativeLibrary.binding(ArrayCalls.class, "arrays");
 
   private ArrayCalls() {}
 
@@ -49,10 +49,7 @@ final class ArrayCalls {
   }
 
   private static long withRoom(Cleanup.Attempt<RuntimeException> call) {
-    if (!isBound) {
-      NativeLibrary.bind(ArrayCalls.class, "arrays");
-      isBound = true;
-    }
+    NATIVES.bind();
     Monitoring.poll();
     return Cleanup.withRoom(call);
   }

@@ -4,15 +4,12 @@ import dev.gangway.raw.NativeLibrary;
 
 /** The calls of gangway/blas.h. A matrix crosses as its {@link Matrix#words}. */
 final class BlasCalls {
-  private static volatile boolean isBound;
+  private static final NativeLibrary.Binding NATIVES = NativeLibrary.binding(BlasCalls.class, "blas");
 
   private BlasCalls() {}
 
   static void bind() {
-    if (!isBound) {
-      NativeLibrary.bind(BlasCalls.class, "blas");
-      isBound = true;
-    }
+    NATIVES.bind();
   }
 
   static native double dot(long stream, int math, long[] x, long[] y);

@@ -30,7 +30,7 @@ import java.lang.reflect.Array;
  */
 public final class Fft {
   private static final int MOST_DIMENSIONS = 3;
-  private static volatile boolean isBound;
+  private static final NativeLibrary.Binding NATIVES = NativeLibrary.binding(Fft.class, "fft");
 
   private final Device device;
   private final boolean isReal;
@@ -44,7 +44,7 @@ public final class Fft {
 
   Fft(Device device) {
     this(device, false, new long[0], 1, FftLayout.PACKED, FftLayout.PACKED);
-    bind();
+    NATIVES.bind();
   }
 
   private Fft(
@@ -151,13 +151,6 @@ public final class Fft {
   /** Writes the signals that belong to the spectra. */
   public <T> DeviceArray<T> inverse(DeviceArray<T> spectrum, DeviceArray<T> signal) {
     return onDevice(true, spectrum, signal);
-  }
-
-  private static void bind() {
-    if (!isBound) {
-      NativeLibrary.bind(Fft.class, "fft");
-      isBound = true;
-    }
   }
 
   private <T> T onHeap(boolean isInverse, T input, T output) {

@@ -22,7 +22,7 @@ final class Futures {
 
   private static final AtomicInteger PENDING = new AtomicInteger();
 
-  private static volatile boolean isBound;
+  private static final NativeLibrary.Binding NATIVES = NativeLibrary.binding(Futures.class, "futures");
 
   private Futures() {}
 
@@ -50,10 +50,7 @@ final class Futures {
 
   /** A fault reaches the future in the same way, however soon it happens. */
   private static <T> CompletableFuture<T> unlessLost(Supplier<CompletableFuture<T>> start) {
-    if (!isBound) {
-      NativeLibrary.bind(Futures.class, "futures");
-      isBound = true;
-    }
+    NATIVES.bind();
     try {
       return start.get();
     } catch (DeviceLostException e) {

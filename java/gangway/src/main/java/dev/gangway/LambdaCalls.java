@@ -17,22 +17,22 @@ import java.util.List;
 final class LambdaCalls {
   private static final ThreadLocal<Long> KNOWN_LOSSES = new ThreadLocal<>();
 
-  private static volatile boolean isBound;
+  private static volatile boolean isStarted;
 
   private LambdaCalls() {}
 
   static void bind() {
-    if (!isBound) {
-      bindOnce();
+    if (!isStarted) {
+      startOnce();
     }
   }
 
-  private static synchronized void bindOnce() {
-    if (!isBound) {
-      NativeLibrary.bind(LambdaCalls.class, "lambdas");
+  private static synchronized void startOnce() {
+    if (!isStarted) {
+      NativeLibrary.binding(LambdaCalls.class, "lambdas").bind();
       String ownPackage = LambdaCalls.class.getPackageName().replace('.', '/') + "/";
       start(LambdaCall.class, DeviceArray.class, ownPackage.getBytes(UTF_8));
-      isBound = true;
+      isStarted = true;
     }
   }
 

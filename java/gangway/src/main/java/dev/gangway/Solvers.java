@@ -37,20 +37,13 @@ public final class Solvers {
     }
   }
 
-  private static volatile boolean isBound;
+  private static final NativeLibrary.Binding NATIVES = NativeLibrary.binding(Solvers.class, "solvers");
 
   private final Device device;
 
   Solvers(Device device) {
-    bind();
+    NATIVES.bind();
     this.device = device;
-  }
-
-  private static void bind() {
-    if (!isBound) {
-      NativeLibrary.bind(Solvers.class, "solvers");
-      isBound = true;
-    }
   }
 
   /**

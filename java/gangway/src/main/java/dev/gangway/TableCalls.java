@@ -9,7 +9,7 @@ import java.util.function.LongConsumer;
 
 /** The calls of gangway/table.h. A device array crosses as its {@link ArrayCalls#words}. */
 final class TableCalls {
-  private static volatile boolean isBound;
+  private static final NativeLibrary.Binding NATIVES = NativeLibrary.binding(TableCalls.class, "tables");
 
   private TableCalls() {}
 
@@ -36,7 +36,7 @@ final class TableCalls {
     Handle scope = Objects.requireNonNull(owner, "the owner").scope;
     long[] buffers = new long[results.size()];
     List<DeviceArray<?>> arrays = new ArrayList<>(buffers.length);
-    bind();
+    NATIVES.bind();
     long length = ArrayCalls.call(on -> call.call(on, scope.id, buffers), 0, inputs);
     try {
       for (Result result : results) {
@@ -54,15 +54,8 @@ final class TableCalls {
 
   /** As {@link ArrayCalls#queue}. */
   static void queue(LongConsumer onStream, int written, View<?>... arrays) {
-    bind();
+    NATIVES.bind();
     ArrayCalls.queue(onStream, written, arrays);
-  }
-
-  private static void bind() {
-    if (!isBound) {
-      NativeLibrary.bind(TableCalls.class, "tables");
-      isBound = true;
-    }
   }
 
   /** A count has null as its column. */

@@ -21,14 +21,13 @@ final class NativeSegments {
   /** It is never started, so a segment that it may access is not confined to any one thread. */
   private static final Thread OTHER_THREAD = new Thread(null, null, "gangway-unused", 0, false);
 
-  static {
-    NativeLibrary.bind(NativeSegments.class, "segments");
-  }
+  private static final NativeLibrary.Binding NATIVES = NativeLibrary.binding(NativeSegments.class, "segments");
 
   private NativeSegments() {}
 
   /** The segment has the view's size. */
   static void move(boolean uploads, View<?> view, MemorySegment segment) {
+    NATIVES.bind();
     Monitoring.poll();
     if (isOpenAndConfinedToThisThread(segment)) {
       transfer(

@@ -15,6 +15,7 @@ import dev.gangway.raw.Memory;
 import dev.gangway.raw.MemoryTotals;
 import dev.gangway.raw.Monitoring;
 import dev.gangway.raw.Owned;
+import dev.gangway.raw.NativeLibrary;
 import dev.gangway.raw.Programs;
 import dev.gangway.raw.Region;
 import dev.gangway.raw.Streams;
@@ -58,8 +59,13 @@ record RawSamples(ArgumentSweepTest sweep, Fixture fixture, int device) {
     sweep.at("Host.*:firstRow", int.class).valid(0);
     sweep.at(RAW + "bytes", long.class).valid(16L);
     sweep.at(".*\\.set(Value|Array|Struct):index", int.class).valid(0);
-    sweep.at("NativeLibrary.bind:target", Class.class).valid(Streams.class);
-    sweep.at("NativeLibrary.bind:table", String.class).valid("streams").odd("memory");
+    sweep.at("NativeLibrary.binding:target", Class.class).valid(Streams.class);
+    sweep.at("NativeLibrary.binding:tables", String[].class).valid("one", () -> new String[] {"streams"});
+    everywhere(NativeLibrary.Binding.class)
+        .valid("a class's own", () -> NativeLibrary.binding(Streams.class, "streams"))
+        .odd("another class's", () -> NativeLibrary.binding(Streams.class, "memory"))
+        .odd("no table", () -> NativeLibrary.binding(Streams.class, "none"))
+        .odd("a primitive's", () -> NativeLibrary.binding(int.class, "streams"));
     everywhere(Runnable.class).valid("an action", () -> () -> {});
     everywhere(Cleanup.Attempt.class).valid("an attempt", () -> () -> 0);
     everywhere(Predicate.class).valid("a test", () -> failure -> false);

@@ -18,7 +18,7 @@ import jcuda.PointerAccess;
 
 /** What a handle stands for. As in cuFFT, one thread at a time may change a plan. */
 final class Plan {
-  private static volatile boolean isBound;
+  private static final NativeLibrary.Binding NATIVES = NativeLibrary.binding(Plan.class, "cu_fft");
 
   /** Null until the plan is made. */
   private Shape shape;
@@ -31,11 +31,8 @@ final class Plan {
   private long stream;
 
   static void bind() {
-    if (!isBound) {
       Native.bind();
-      NativeLibrary.bind(Plan.class, "cu_fft");
-      isBound = true;
-    }
+    NATIVES.bind();
   }
 
   /** Nothing else can name the plan that a handle held before, so it is destroyed. */

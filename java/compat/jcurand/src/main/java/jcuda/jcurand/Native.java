@@ -22,17 +22,14 @@ final class Native {
   static final int LOG_NORMAL_DOUBLE = 7;
   static final int POISSON = 8;
 
-  private static volatile boolean isBound;
+  private static final NativeLibrary.Binding NATIVES = NativeLibrary.binding(Native.class, "cu_random");
 
   private Native() {}
 
   /** Comes before any of the others. */
   static void bind() {
-    if (!isBound) {
       dev.gangway.jcuda.Native.bind();
-      NativeLibrary.bind(Native.class, "cu_random");
-      isBound = true;
-    }
+    NATIVES.bind();
   }
 
   /** The same, and tells the library of -Dgangway.device. */

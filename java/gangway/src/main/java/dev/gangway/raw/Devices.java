@@ -7,18 +7,13 @@ public final class Devices {
   /** The CPU's ordinal. */
   public static final int CPU = -1;
 
-  private static volatile boolean isBound;
+  private static final NativeLibrary.Binding[] NATIVES = {NativeLibrary.binding(Devices.class, "devices"), NativeLibrary.binding(Memory.class, "memory"), NativeLibrary.binding(Streams.class, "streams"), NativeLibrary.binding(Programs.class, "programs"), NativeLibrary.binding(Kernels.class, "kernels")};
 
   private Devices() {}
 
   private static void load() {
-    if (!isBound) {
-      NativeLibrary.bind(Devices.class, "devices");
-      NativeLibrary.bind(Memory.class, "memory");
-      NativeLibrary.bind(Streams.class, "streams");
-      NativeLibrary.bind(Programs.class, "programs");
-      NativeLibrary.bind(Kernels.class, "kernels");
-      isBound = true;
+    for (NativeLibrary.Binding natives : NATIVES) {
+      natives.bind();
     }
     Monitoring.poll();
   }

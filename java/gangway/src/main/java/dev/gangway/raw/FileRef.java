@@ -23,7 +23,7 @@ public final class FileRef {
   private static final int WRITES = 1;
   private static final int APPENDS = 2;
 
-  private static volatile boolean isBound;
+  private static final NativeLibrary.Binding NATIVES = NativeLibrary.binding(FileRef.class, "files");
 
   private final long id;
   private final byte[] path;
@@ -47,10 +47,7 @@ public final class FileRef {
   }
 
   private static FileRef named(byte[] path, int flags) {
-    if (!isBound) {
-      NativeLibrary.bind(FileRef.class, "files");
-      isBound = true;
-    }
+    NATIVES.bind();
     return new FileRef(0, path, flags);
   }
 

@@ -20,8 +20,8 @@ final class FlightEvents implements FlightRecorderListener {
   private FlightEvents() {}
 
   static void connect() {
-    NativeLibrary.bind(Devices.class, "devices"); // a drop-in may not have needed them
-    NativeLibrary.bind(FlightEvents.class, "events");
+    NativeLibrary.binding(Devices.class, "devices").bind(); // a drop-in may not have needed them
+    NativeLibrary.binding(FlightEvents.class, "events").bind();
     FlightRecorder.register(Copy.class);
     FlightRecorder.register(Launch.class);
     FlightRecorder.register(Compile.class);

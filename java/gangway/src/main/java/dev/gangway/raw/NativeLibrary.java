@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
 
 /**
@@ -16,13 +18,43 @@ public final class NativeLibrary {
 
   private NativeLibrary() {}
 
+  /** A class's native methods. It keeps this in a constant, and binds it before it calls them. */
+  public static final class Binding {
+    private final Class<?> target;
+    private final List<String> tables;
+    private volatile boolean isBound;
+
+    private Binding(Class<?> target, List<String> tables) {
+      this.target = target;
+      this.tables = tables;
+    }
+
+    /** Loads the library and gives the class its methods. After that it only reads a field. */
+    public void bind() {
+      if (!isBound) {
+        bindTables();
+      }
+    }
+
+    private void bindTables() {
+      for (String table : tables) {
+        bindTable(target, table);
+      }
+      isBound = true;
+    }
+  }
+
   /**
-   * Loads the library if need be, and gives a class its native methods.
+   * Names a class's native methods, and loads nothing.
    *
    * @param target the class that declares them
-   * @param table their table's name in src/jni
+   * @param tables their tables' names in src/jni
    */
-  public static synchronized void bind(Class<?> target, String table) {
+  public static Binding binding(Class<?> target, String... tables) {
+    return new Binding(Objects.requireNonNull(target, "the class"), List.of(Objects.requireNonNull(tables, "the tables")));
+  }
+
+  private static synchronized void bindTable(Class<?> target, String table) {
     if (!isLoaded) {
       load();
       isLoaded = true;

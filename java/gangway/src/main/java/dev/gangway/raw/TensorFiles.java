@@ -17,7 +17,7 @@ public final class TensorFiles {
   private static final int NOTE_KEY = 2;
   private static final int NOTE_VALUE = 3;
 
-  private static volatile boolean isBound;
+  private static final NativeLibrary.Binding NATIVES = NativeLibrary.binding(TensorFiles.class, "tensors");
 
   /** A gw_tensor. */
   public static final class Entry {
@@ -57,16 +57,9 @@ public final class TensorFiles {
 
   private TensorFiles() {}
 
-  private static void bind() {
-    if (!isBound) {
-      NativeLibrary.bind(TensorFiles.class, "tensors");
-      isBound = true;
-    }
-  }
-
   /** Reads the header of an open .npy or .safetensors file. */
   public static Index index(FileRef file, boolean isNpy) throws IOException {
-    bind();
+    NATIVES.bind();
     long index;
     try {
       index = openIndex(file.id(), isNpy);
@@ -124,7 +117,7 @@ public final class TensorFiles {
       throws IOException {
     Objects.requireNonNull(shape, "the shape");
     byte[] path = PathBytes.of(file);
-    bind();
+    NATIVES.bind();
     try {
       writeNpy(stream, path, from.buffer(), from.offset(), from.rowBytes(), dtype, shape);
     } catch (SystemFailure e) {

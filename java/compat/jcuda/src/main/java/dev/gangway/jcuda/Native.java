@@ -13,7 +13,7 @@ import java.util.function.IntToLongFunction;
  * {@link #prepare}. Results go to element 0 of {@code out}, and only on success.
  */
 public final class Native {
-  private static volatile boolean isBound;
+  private static final NativeLibrary.Binding NATIVES = NativeLibrary.binding(Native.class, "cu_blas", "cu_contexts", "cu_graphs", "cu_memory", "cu_modules", "cu_objects", "cu_streams");
 
   private Native() {}
 
@@ -25,18 +25,11 @@ public final class Native {
 
   /** Loads the library if need be. Programs that can do without JCuda catch this error. */
   public static void bind() {
-    if (isBound) {
-      return;
-    }
     try {
-      for (String table :
-          List.of("blas", "contexts", "graphs", "memory", "modules", "objects", "streams")) {
-        NativeLibrary.bind(Native.class, "cu_" + table);
-      }
+      NATIVES.bind();
     } catch (UnavailableException e) {
       throw (UnsatisfiedLinkError) new UnsatisfiedLinkError(e.getMessage()).initCause(e);
     }
-    isBound = true;
   }
 
   static native byte[] message();

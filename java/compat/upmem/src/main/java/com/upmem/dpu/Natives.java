@@ -20,19 +20,16 @@ final class Natives {
   static final int SCATTER = 1;
   static final int GATHER = 2;
 
-  private static boolean isBound;
+  private static final NativeLibrary.Binding NATIVES = NativeLibrary.binding(Natives.class, "dpus");
 
   private Natives() {}
 
-  static synchronized void bind() throws DpuException {
-    if (!isBound) {
+  static void bind() throws DpuException {
       try {
-        NativeLibrary.bind(Natives.class, "dpus");
+        NATIVES.bind();
       } catch (GangwayException e) {
         throw DpuException.systemError(e);
       }
-      isBound = true;
-    }
   }
 
   static long pack(int high, int low) {
