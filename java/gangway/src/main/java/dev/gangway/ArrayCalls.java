@@ -8,6 +8,7 @@ import dev.gangway.raw.NativeLibrary;
 import java.lang.reflect.Array;
 import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
+import java.util.function.Supplier;
 
 /** The calls of gangway/array.h. A device array crosses as its {@link #words}. */
 final class ArrayCalls {
@@ -46,6 +47,21 @@ final class ArrayCalls {
         },
         written,
         arrays);
+  }
+
+  /** Makes a call whose name in C is not the one that the user called, and renames its refusals. */
+  static <T> T renamed(String inC, String inJava, Supplier<T> call) {
+    try {
+      return call.get();
+    } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+      if (e.getMessage() == null || !e.getMessage().startsWith(inC + ": ")) {
+        throw e;
+      }
+      String message = inJava + e.getMessage().substring(inC.length());
+      throw e instanceof IllegalArgumentException
+          ? new IllegalArgumentException(message)
+          : new IndexOutOfBoundsException(message);
+    }
   }
 
   private static long withRoom(Cleanup.Attempt<RuntimeException> call) {

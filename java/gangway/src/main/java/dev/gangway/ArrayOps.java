@@ -9,6 +9,7 @@ import static dev.gangway.Outputs.lengthOfRows;
 import dev.gangway.raw.ElementType;
 import java.util.Objects;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 
 /**
  * Conversions, sorts that carry values, gathers, reductions, scans, the top k and random numbers,
@@ -368,15 +369,7 @@ public final class ArrayOps {
       Reduction reduction,
       DeviceArray<K> groupKeys,
       DeviceArray<R> results) {
-    long groups =
-        group(
-            keys,
-            Objects.requireNonNull(values, "the values"),
-            reduction,
-            groupKeys,
-            results,
-            false);
-    return new Groups<>(groupKeys.slice(0, groups), results.slice(0, groups));
+    return reducingRuns(() -> reduceByKey(keys, values, reduction, groupKeys, results));
   }
 
   /** The same into new arrays, with results of the given type. Shorts keep the values' format. */
@@ -387,20 +380,26 @@ public final class ArrayOps {
       Class<R> type,
       Allocator owner) {
     View<?> input = values.view();
-    return groupAnew(keys, values, reduction, owner, (made, room) -> made.of(type, input, room));
+    return reducingRuns(() -> groupAnew(keys, values, reduction, owner, (made, room) -> made.of(type, input, room)));
   }
 
   /** The same with each group's size, as an int or a long. */
   public static <K, R> Groups<K, R> countRuns(
       DeviceArray<K> keys, DeviceArray<K> groupKeys, DeviceArray<R> counts) {
-    Objects.requireNonNull(counts, "the counts");
-    long groups = group(keys, null, Reduction.SUM, groupKeys, counts, false);
-    return new Groups<>(groupKeys.slice(0, groups), counts.slice(0, groups));
+    return countingRuns(() -> countByKey(keys, groupKeys, counts));
   }
 
   /** The same into new arrays. */
   public static <K> Groups<K, int[]> countRuns(DeviceArray<K> keys, Allocator owner) {
-    return groupAnew(keys, null, Reduction.SUM, owner, Outputs::ints);
+    return countingRuns(() -> groupAnew(keys, null, Reduction.SUM, owner, Outputs::ints));
+  }
+
+  private static <T> T reducingRuns(Supplier<T> call) {
+    return ArrayCalls.renamed("reduce by key", "reduce runs", call);
+  }
+
+  private static <T> T countingRuns(Supplier<T> call) {
+    return ArrayCalls.renamed("count by key", "count runs", call);
   }
 
   /**
@@ -410,14 +409,15 @@ public final class ArrayOps {
    *     {@link #reduceRuns} if runs are what you mean
    */
   @Deprecated
-  @SuppressWarnings("InlineMeSuggester") // the caller must choose
   public static <K, R> Groups<K, R> reduceByKey(
       DeviceArray<K> keys,
       DeviceArray<?> values,
       Reduction reduction,
       DeviceArray<K> groupKeys,
       DeviceArray<R> results) {
-    return reduceRuns(keys, values, reduction, groupKeys, results);
+    Objects.requireNonNull(values, "the values");
+    long groups = group(keys, values, reduction, groupKeys, results, false);
+    return new Groups<>(groupKeys.slice(0, groups), results.slice(0, groups));
   }
 
   /**
@@ -427,10 +427,11 @@ public final class ArrayOps {
    *     {@link #countRuns} if runs are what you mean
    */
   @Deprecated
-  @SuppressWarnings("InlineMeSuggester") // the caller must choose
   public static <K, R> Groups<K, R> countByKey(
       DeviceArray<K> keys, DeviceArray<K> groupKeys, DeviceArray<R> counts) {
-    return countRuns(keys, groupKeys, counts);
+    Objects.requireNonNull(counts, "the counts");
+    long groups = group(keys, null, Reduction.SUM, groupKeys, counts, false);
+    return new Groups<>(groupKeys.slice(0, groups), counts.slice(0, groups));
   }
 
   /** Returns the number of groups. With null for the values it counts. */

@@ -237,6 +237,6 @@ public final class Tables {
 
   /** Waits for the middle value, or the mean of the middle two. */
   public static double median(DeviceArray<?> values) {
-    return quantiles(values, 0.5)[0];
+    return ArrayCalls.renamed("quantiles", "median", () -> quantiles(values, 0.5))[0];
   }
 }

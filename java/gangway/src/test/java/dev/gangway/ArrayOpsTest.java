@@ -282,6 +282,25 @@ class ArrayOpsTest {
   }
 
   @OnEveryDevice
+  @SuppressWarnings("deprecation") // the old calls keep their own names
+  void aRefusalNamesTheCallThatWasMade(Device device) {
+    try (Scope scope = device.newScope()) {
+      DeviceArray<int[]> x = scope.upload(new int[] {3, 1, 2});
+      DeviceArray<int[]> one = scope.allocate(int[].class, 1);
+      DeviceArray<int[]> other = scope.allocate(int[].class, 1);
+      Class<IndexOutOfBoundsException> noRoom = IndexOutOfBoundsException.class;
+      assertRefused(noRoom, () -> ArrayOps.countRuns(x, one, other), "count runs: the keys form 3");
+      assertRefused(noRoom, () -> ArrayOps.reduceRuns(x, x, SUM, one, other), "reduce runs: the");
+      refuse(() -> ArrayOps.countRuns(x, one, one), "count runs: the output overlaps");
+      refuse(() -> ArrayOps.reduceRuns(x, one, SUM, int[].class, scope), "reduce runs: the array");
+      refuse(() -> ArrayOps.countByKey(x, one, one), "count by key: ");
+      refuse(() -> ArrayOps.reduceByKey(x, x, SUM, one, one), "reduce by key: ");
+      refuse(() -> Tables.median(x.slice(0, 0)), "median: ");
+      refuse(() -> Tables.quantiles(x.slice(0, 0), 0.5), "quantiles: ");
+    }
+  }
+
+  @OnEveryDevice
   void badInputIsRefusedAndChangesNothing(Device device) {
     try (Scope scope = device.newScope()) {
       DeviceArray<int[]> x = scope.upload(new int[] {3, 1, 2});
