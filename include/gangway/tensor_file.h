@@ -67,6 +67,12 @@ GW_API void gw_tensor_index_free(gw_tensor_index *index);
 GW_API GW_MUST_CHECK gw_status gw_tensor_read(gw_stream stream, gw_span to, gw_file file,
                                               const gw_tensor *tensor);
 
+/* The same for gangway/array.h, which has no uint8, uint32 or uint64. The first two arrive as int16
+ * and int64, in a span of twice the tensor's size. A uint64 that no int64 holds gives GW_IO_ERROR.
+ */
+GW_API GW_MUST_CHECK gw_status gw_tensor_read_values(gw_stream stream, gw_span to, gw_file file,
+                                                     const gw_tensor *tensor);
+
 /* Creates or replaces a .npy file, which is then either whole or as it was. The shape must cover
  * the span exactly. NumPy has no bf16 and no 8-bit floats, so those are refused. */
 GW_API GW_MUST_CHECK gw_status gw_npy_write(gw_stream stream, const char *path, gw_span from,

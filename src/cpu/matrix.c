@@ -65,13 +65,31 @@ static gw_status copy(void *context, uint64_t task, unsigned thread_index) {
   return GW_OK;
 }
 
+/* Interleaves the two halves of the source, in a loop that the compiler vectorises. */
+GW_HOST_DEVICE void interleave(const gw_reversal_job *job, range pairs, size_t size) {
+  const char *restrict first = gw_pointer(job->from);
+  const char *restrict second = first + job->count / 2 * size;
+  char *restrict to = gw_pointer(job->to);
+  for (uint64_t i = pairs.first; i < pairs.end; i++) {
+    memcpy(to + 2 * i * size, first + i * size, size);
+    memcpy(to + (2 * i + 1) * size, second + i * size, size);
+  }
+}
+
 static gw_status reverse_axes(void *context, uint64_t task, unsigned thread_index) {
   const gw_matrix_job *job = context;
   const gw_reversal_job *own = &job->reversal;
   range elements = part_of(task * TASK_ELEMENTS, TASK_ELEMENTS, own->count);
-  for (uint64_t i = elements.first; i < elements.end; i++)
-    memcpy(gw_pointer(own->to + i * job->size),
-           gw_pointer(own->from + gw_reversal_source(own, i) * job->size), job->size);
+  range pairs = {elements.first / 2, elements.end / 2};
+  bool is_pairs = own->rank == 2 && own->extents[1] == 2; /* as when a tensor is widened */
+  if (is_pairs && job->size == 1)
+    interleave(own, pairs, 1);
+  else if (is_pairs && job->size == 4)
+    interleave(own, pairs, 4);
+  else
+    for (uint64_t i = elements.first; i < elements.end; i++)
+      memcpy(gw_pointer(own->to + i * job->size),
+             gw_pointer(own->from + gw_reversal_source(own, i) * job->size), job->size);
   return GW_OK;
 }
 

@@ -55,7 +55,8 @@ static size_t copy_longs(JNIEnv *env, jlongArray from, uint64_t *to, jsize room)
 }
 
 static void read_tensor(JNIEnv *env, jclass class, jlong stream, jlong buffer, jlong offset,
-                        jlong bytes, jlong file_id, jlongArray described) {
+                        jlong bytes, jlong file_id, jbyteArray utf8_name, jlongArray described,
+                        jboolean as_bits) {
   uint64_t values[SHAPE + GW_TENSOR_MAX_RANK] = {0};
   size_t count = copy_longs(env, described, values, SHAPE + GW_TENSOR_MAX_RANK);
   gw_tensor tensor = {.dtype = (gw_dtype)values[DTYPE],
@@ -65,8 +66,15 @@ static void read_tensor(JNIEnv *env, jclass class, jlong stream, jlong buffer, j
                       .bytes = values[BYTES],
                       .is_big_endian = values[IS_BIG_ENDIAN],
                       .is_fortran_order = values[IS_FORTRAN_ORDER]};
-  gw_jni_check(env, gw_tensor_read(gw_jni_stream(stream), gw_jni_span(buffer, offset, bytes),
-                                   (gw_file){.id = (uint64_t)file_id}, &tensor));
+  char *name = NULL;
+  gw_status status = gw_jni_text(env, utf8_name, &name);
+  tensor.name = name;
+  if (status == GW_OK)
+    status = (as_bits ? gw_tensor_read : gw_tensor_read_values)(
+        gw_jni_stream(stream), gw_jni_span(buffer, offset, bytes),
+        (gw_file){.id = (uint64_t)file_id}, &tensor);
+  free(name);
+  gw_jni_check(env, status);
 }
 
 static void write_npy(JNIEnv *env, jclass class, jlong stream, jbyteArray name, jlong buffer,
@@ -83,9 +91,12 @@ static void write_npy(JNIEnv *env, jclass class, jlong stream, jbyteArray name, 
 }
 
 static const JNINativeMethod METHODS[] = {
-    GW_NATIVE("openIndex", "(JZ)J", open_index),  GW_NATIVE("freeIndex", "(J)V", free_index),
-    GW_NATIVE("text", "(JII)[B", text),           GW_NATIVE("numbers", "(JI)[J", numbers),
-    GW_NATIVE("read", "(JJJJJ[J)V", read_tensor), GW_NATIVE("writeNpy", "(J[BJJJI[J)V", write_npy),
+    GW_NATIVE("openIndex", "(JZ)J", open_index),
+    GW_NATIVE("freeIndex", "(J)V", free_index),
+    GW_NATIVE("text", "(JII)[B", text),
+    GW_NATIVE("numbers", "(JI)[J", numbers),
+    GW_NATIVE("read", "(JJJJJ[B[JZ)V", read_tensor),
+    GW_NATIVE("writeNpy", "(J[BJJJI[J)V", write_npy),
 };
 
 const gw_jni_table gw_jni_tensors = GW_JNI_TABLE("tensors", METHODS);

@@ -212,6 +212,7 @@ static const gw_transform *transform(void) {
   S(gw_safetensors_index, HOLDING("\2\0\0\0\0\0\0\0{}"), new_index()) \
   V(gw_tensor_index_free, NULL) \
   S(gw_tensor_read, stream(), span(16), file(), tensor()) \
+  S(gw_tensor_read_values, stream(), span(16), file(), tensor()) \
   S(gw_npy_write, stream(), path(), span(16), DTYPE, RANK, shape()) \
   S(gw_blas_start, device()) \
   V(gw_blas_type_size, BLAS_TYPE(GW_BLAS_FLOAT)) \

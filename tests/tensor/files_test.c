@@ -57,6 +57,17 @@ static void assert_reads_as(const fixture *on, const gw_tensor *tensor, const vo
   assert_span_holds(on, span, expected);
 }
 
+static void assert_widens(const fixture *on, const gw_tensor *tensor, size_t size,
+                          const char *narrow) {
+  char *wide = calloc(tensor->bytes + 1, 2);
+  assert_non_null(wide);
+  for (size_t i = 0; i < tensor->bytes; i++) wide[2 * i - (i & (size - 1))] = narrow[i];
+  gw_span span = new_span(on, 2 * tensor->bytes, 0);
+  assert_ok(gw_tensor_read_values(on->stream, span, AT_DATA, tensor));
+  assert_span_holds(on, span, wide);
+  free(wide);
+}
+
 static void assert_refused(indexer read, int error, const char *reason) {
   gw_tensor_index *index = NULL;
   assert_errno(read(AT_DATA, &index), error, reason);
@@ -92,19 +103,38 @@ static void check_layout(const fixture *on, npy_type type, const size_t n[3], bo
   assert_int_equal(index->tensors->shape[3], n[2]);
   assert_int_equal(index->tensors->bytes, count * type.size);
   assert_reads_as(on, index->tensors, expected);
+  if (type.code[0] == 'u') assert_widens(on, index->tensors, type.size, expected);
   gw_tensor_index_free(index);
 }
 
 static void every_width_is_read_in_every_layout(void **state) {
   static const npy_type TYPES[] = {
-      {"u1", GW_DTYPE_UINT8, 1, 1},     {"f2", GW_DTYPE_FLOAT16, 2, 2},
-      {"f4", GW_DTYPE_FLOAT32, 4, 4},   {"i8", GW_DTYPE_INT64, 8, 8},
-      {"c8", GW_DTYPE_COMPLEX64, 8, 4}, {"c16", GW_DTYPE_COMPLEX128, 16, 8}};
-  static const size_t SHAPES[][3] = {{5, 7, 11}, {37, 1, 301}, {1, 9, 1}, {3, 0, 2}};
+      {"u1", GW_DTYPE_UINT8, 1, 1},       {"u4", GW_DTYPE_UINT32, 4, 4},
+      {"f2", GW_DTYPE_FLOAT16, 2, 2},     {"f4", GW_DTYPE_FLOAT32, 4, 4},
+      {"i8", GW_DTYPE_INT64, 8, 8},       {"c8", GW_DTYPE_COMPLEX64, 8, 4},
+      {"c16", GW_DTYPE_COMPLEX128, 16, 8}};
+  static const size_t SHAPES[][3] = {{5, 7, 11}, {37, 1, 301}, {1, 9, 1},
+                                     {3, 0, 2},  {1, 1, 1},    {5, 1, 2}};
   for (size_t type = 0; type < GW_COUNT_OF(TYPES); type++)
     for (size_t shape = 0; shape < GW_COUNT_OF(SHAPES); shape++)
       for (int layout = 0; layout < 4; layout++)
         check_layout(*state, TYPES[type], SHAPES[shape], layout & 1, layout & 2);
+}
+
+static void a_large_tensor_is_widened_in_pieces(void **state) {
+  const fixture *on = *state;
+  put_file(DATA, sample(), LARGE);
+  gw_tensor tensor = {.dtype = GW_DTYPE_UINT32,
+                      .rank = 1,
+                      .shape = (uint64_t[]){LARGE / 4 - 2},
+                      .offset = 8,
+                      .bytes = LARGE - 8};
+  assert_widens(on, &tensor, 4, sample() + 8);
+  assert_fails(gw_tensor_read_values(on->stream, new_span(on, 8, 0), AT_DATA, &tensor),
+               GW_INVALID_ARGUMENT, "twice its size");
+  gw_span beyond = new_span(on, 2 * tensor.bytes - 8, 0);
+  beyond.bytes += 8;
+  assert_int_equal(gw_tensor_read_values(on->stream, beyond, AT_DATA, &tensor), GW_OUT_OF_RANGE);
 }
 
 static void other_writers_headers_are_read(void **state) {
@@ -322,6 +352,7 @@ static void a_write_follows_links_to_a_new_file(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       FILE_TEST(every_width_is_read_in_every_layout),
+      FILE_TEST(a_large_tensor_is_widened_in_pieces),
       FILE_TEST(other_writers_headers_are_read),
       FILE_TEST(what_npy_cannot_give_is_named),
       FILE_TEST(safetensors_are_listed_in_the_order_of_their_data),

@@ -119,6 +119,10 @@ static void tensor_files(const stage *on) {
   tensor.is_fortran_order = true;
   STEP(gw_tensor_read(on->stream, span, gw_file_at(DATA), &tensor));
   EXPECT(span_holds(on, span, "acebdf"));
+  tensor.dtype = GW_DTYPE_UINT8;
+  gw_span wide = span_with(on, "............", 12);
+  STEP(gw_tensor_read_values(on->stream, wide, gw_file_at(DATA), &tensor));
+  EXPECT(span_holds(on, wide, "a\0c\0e\0b\0d\0f\0"));
 }
 
 const scenario FILE_SCENARIOS[] = {

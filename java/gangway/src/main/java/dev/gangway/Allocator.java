@@ -287,6 +287,13 @@ public abstract sealed class Allocator permits Device, Scope {
     }
   }
 
+  /** The same as {@link #readNpy}, but with the types of {@link TensorFile#readBits}. */
+  public final Tensor readNpyBits(Path file) throws IOException {
+    try (TensorFile tensors = new TensorFile(this, file, true)) {
+      return tensors.readBits("");
+    }
+  }
+
   /** Opens a .safetensors file, and reads only its header. It fails as {@link #readNpy} does. */
   public final TensorFile openSafetensors(Path file) throws IOException {
     return new TensorFile(this, file, false);

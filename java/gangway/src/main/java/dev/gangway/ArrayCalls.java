@@ -12,7 +12,8 @@ import java.util.function.Supplier;
 
 /** The calls of gangway/array.h. A device array crosses as its {@link #words}. */
 final class ArrayCalls {
-  private static final NativeLibrary.Binding NATIVES = NativeLibrary.binding(ArrayCalls.class, "arrays");
+  private static final NativeLibrary.Binding NATIVES =
+      NativeLibrary.binding(ArrayCalls.class, "arrays");
 
   private ArrayCalls() {}
 

@@ -380,7 +380,9 @@ public final class ArrayOps {
       Class<R> type,
       Allocator owner) {
     View<?> input = values.view();
-    return reducingRuns(() -> groupAnew(keys, values, reduction, owner, (made, room) -> made.of(type, input, room)));
+    return reducingRuns(
+        () ->
+            groupAnew(keys, values, reduction, owner, (made, room) -> made.of(type, input, room)));
   }
 
   /** The same with each group's size, as an int or a long. */

@@ -4,7 +4,8 @@ import dev.gangway.raw.NativeLibrary;
 
 /** The calls of gangway/blas.h. A matrix crosses as its {@link Matrix#words}. */
 final class BlasCalls {
-  private static final NativeLibrary.Binding NATIVES = NativeLibrary.binding(BlasCalls.class, "blas");
+  private static final NativeLibrary.Binding NATIVES =
+      NativeLibrary.binding(BlasCalls.class, "blas");
 
   private BlasCalls() {}
 

@@ -22,7 +22,8 @@ final class Futures {
 
   private static final AtomicInteger PENDING = new AtomicInteger();
 
-  private static final NativeLibrary.Binding NATIVES = NativeLibrary.binding(Futures.class, "futures");
+  private static final NativeLibrary.Binding NATIVES =
+      NativeLibrary.binding(Futures.class, "futures");
 
   private Futures() {}
 

@@ -37,7 +37,8 @@ public final class Solvers {
     }
   }
 
-  private static final NativeLibrary.Binding NATIVES = NativeLibrary.binding(Solvers.class, "solvers");
+  private static final NativeLibrary.Binding NATIVES =
+      NativeLibrary.binding(Solvers.class, "solvers");
 
   private final Device device;
 

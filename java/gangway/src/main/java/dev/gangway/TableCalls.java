@@ -9,7 +9,8 @@ import java.util.function.LongConsumer;
 
 /** The calls of gangway/table.h. A device array crosses as its {@link ArrayCalls#words}. */
 final class TableCalls {
-  private static final NativeLibrary.Binding NATIVES = NativeLibrary.binding(TableCalls.class, "tables");
+  private static final NativeLibrary.Binding NATIVES =
+      NativeLibrary.binding(TableCalls.class, "tables");
 
   private TableCalls() {}
 

@@ -24,13 +24,16 @@ public final class Tensor implements AutoCloseable {
 
   /**
    * Gives an array a type and a shape, for {@link #writeNpy}. It copies nothing. With no extents,
-   * the tensor is a single number.
+   * the tensor is a single number. For uint8 and uint32, the array may also be bytes or ints that
+   * hold the bits.
    *
    * @throws IllegalArgumentException if the array is not of that type's kind, or not of that size
    */
   public static Tensor of(DeviceArray<?> array, DType dtype, long... shape) {
     Half format = array.view().format();
-    if (array.arrayType() != dtype.arrayType() || (format != null && format != dtype.format())) {
+    boolean fits =
+        array.arrayType() == dtype.arrayType() || array.arrayType() == dtype.asBits().arrayType();
+    if (!fits || (format != null && format != dtype.format())) {
       throw new IllegalArgumentException(
           "the array holds " + array.view().elementName() + ", which cannot stand for " + dtype);
     }
@@ -53,8 +56,16 @@ public final class Tensor implements AutoCloseable {
     return shape.clone();
   }
 
-  /** Returns its elements, for a call that takes any type. */
+  /**
+   * Returns its elements, for a call that takes any type.
+   *
+   * @throws IllegalStateException for 8-bit floats, which such a call would take for integers
+   */
   public DeviceArray<?> array() {
+    if (dtype == DType.FLOAT8_E4M3 || dtype == DType.FLOAT8_E5M2) {
+      throw new IllegalStateException(
+          "no operation takes " + dtype + "; array(byte[].class) gives the bits");
+    }
     return array;
   }
 
@@ -86,9 +97,35 @@ public final class Tensor implements AutoCloseable {
     return Matrix.rowMajor(array(arrayType), shape[0], shape[1]);
   }
 
-  /** As {@link DeviceArray#writeNpy}, with this type and shape. */
+  /**
+   * As {@link DeviceArray#writeNpy}, with this type and shape.
+   *
+   * @throws IllegalArgumentException if the shorts of a uint8 or the longs of a uint32 do not fit
+   */
   public void writeNpy(Path file) throws IOException {
-    View<?> view = array.view();
+    Class<?> stored = dtype.asBits().arrayType();
+    if (array.arrayType() == stored) {
+      write(file, array.view());
+      return;
+    }
+    requireRange((1L << (8 * dtype.partSize())) - 1);
+    try (DeviceArray<?> narrow = ArrayOps.convert(array, stored, array.device())) {
+      write(file, narrow.view().on(array.stream()));
+    }
+  }
+
+  private void requireRange(long greatest) {
+    if (array.length() > 0
+        && (ArrayOps.min(array).longValue() < 0 || ArrayOps.max(array).longValue() > greatest)) {
+      throw new IllegalArgumentException(
+          "the array has values outside 0 to "
+              + greatest
+              + ", so it cannot be written as "
+              + dtype);
+    }
+  }
+
+  private void write(Path file, View<?> view) throws IOException {
     TensorFiles.writeNpy(view.transferStream(false), file, view.region(), dtype.code(), shape);
     view.keepAlive();
   }

@@ -65,17 +65,34 @@ public final class TensorFile implements AutoCloseable {
     return DTYPES[entry.dtype()];
   }
 
-  /** Reads a tensor into a new array. */
+  /**
+   * Reads a tensor into a new array of its dtype's {@link DType#arrayType}.
+   *
+   * @throws IOException also if a uint64 is too large for a long
+   */
   public Tensor read(String name) throws IOException {
+    return read(name, false);
+  }
+
+  /**
+   * Reads a tensor of uint8, uint32, uint64 or 8-bit floats as the signed integers with the same
+   * bits, which suits packed weights and hashes. Any other is read as usual.
+   */
+  public Tensor readBits(String name) throws IOException {
+    return read(name, true);
+  }
+
+  private Tensor read(String name, boolean asBits) throws IOException {
     TensorFiles.Entry entry = entry(name);
-    DType dtype = dtype(name);
+    DType dtype = asBits ? dtype(name).asBits() : dtype(name);
     DeviceArray<?> array =
         owner.filled(
             dtype.arrayType(),
             entry.bytes() / dtype.partSize(),
             to -> {
               View<?> view = to.view();
-              TensorFiles.read(view.transferStream(true), view.region(), file.reference(), entry);
+              TensorFiles.read(
+                  view.transferStream(true), view.region(), file.reference(), entry, asBits);
               view.keepAlive();
               file.keptAlive(entry);
             });

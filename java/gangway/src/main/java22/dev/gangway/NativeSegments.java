@@ -21,7 +21,8 @@ final class NativeSegments {
   /** It is never started, so a segment that it may access is not confined to any one thread. */
   private static final Thread OTHER_THREAD = new Thread(null, null, "gangway-unused", 0, false);
 
-  private static final NativeLibrary.Binding NATIVES = NativeLibrary.binding(NativeSegments.class, "segments");
+  private static final NativeLibrary.Binding NATIVES =
+      NativeLibrary.binding(NativeSegments.class, "segments");
 
   private NativeSegments() {}
 

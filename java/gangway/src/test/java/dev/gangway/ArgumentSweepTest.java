@@ -359,7 +359,7 @@ final class ArgumentSweepTest extends JarSweep {
         .valid("open for writing", () -> scope.openForWriting(newFile(64)))
         .odd("open for reading", () -> scope.openForReading(newFile(64)))
         .odd("closed", () -> closed(scope.openForWriting(newFile(64))));
-    samples(Path.class, "Allocator.readNpy:.*").valid("a .npy file", this::npyFile);
+    samples(Path.class, "Allocator.readNpy(Bits)?:.*").valid("a .npy file", this::npyFile);
     samples(Path.class, "Allocator.openSafetensors:.*").valid("tensors", () -> safetensorsFile());
     samples(TensorFile.class)
         .valid("tensors", () -> scope.openSafetensors(safetensorsFile()))

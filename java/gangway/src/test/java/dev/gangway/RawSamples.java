@@ -14,8 +14,8 @@ import dev.gangway.raw.LaunchShape;
 import dev.gangway.raw.Memory;
 import dev.gangway.raw.MemoryTotals;
 import dev.gangway.raw.Monitoring;
-import dev.gangway.raw.Owned;
 import dev.gangway.raw.NativeLibrary;
+import dev.gangway.raw.Owned;
 import dev.gangway.raw.Programs;
 import dev.gangway.raw.Region;
 import dev.gangway.raw.Streams;
@@ -60,7 +60,9 @@ record RawSamples(ArgumentSweepTest sweep, Fixture fixture, int device) {
     sweep.at(RAW + "bytes", long.class).valid(16L);
     sweep.at(".*\\.set(Value|Array|Struct):index", int.class).valid(0);
     sweep.at("NativeLibrary.binding:target", Class.class).valid(Streams.class);
-    sweep.at("NativeLibrary.binding:tables", String[].class).valid("one", () -> new String[] {"streams"});
+    sweep
+        .at("NativeLibrary.binding:tables", String[].class)
+        .valid("one", () -> new String[] {"streams"});
     everywhere(NativeLibrary.Binding.class)
         .valid("a class's own", () -> NativeLibrary.binding(Streams.class, "streams"))
         .odd("another class's", () -> NativeLibrary.binding(Streams.class, "memory"))

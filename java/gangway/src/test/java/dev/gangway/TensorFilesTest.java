@@ -20,6 +20,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Objects;
 import java.util.Optional;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
@@ -63,6 +64,65 @@ class TensorFilesTest {
       }
     }
     assertTrue(device.memory().liveBytes() <= live);
+  }
+
+  @OnEveryDevice
+  void unsignedNumbersKeepTheirValues(Device device) throws IOException {
+    Path file = folder.resolve("x.npy");
+    Path again = folder.resolve("again.npy");
+    try (Scope scope = device.newScope()) {
+      Map<DType, Long> greatest =
+          Map.of(
+              DType.UINT8,
+              255L,
+              DType.UINT16,
+              65535L,
+              DType.UINT32,
+              4294967295L,
+              DType.UINT64,
+              Long.MAX_VALUE);
+      for (DType dtype : greatest.keySet()) {
+        long[] values = {200, greatest.get(dtype), 0};
+        DeviceArray<?> bits =
+            ArrayOps.convert(scope.upload(values), dtype.asBits().arrayType(), scope);
+        Tensor.of(bits, dtype, 3).writeNpy(file);
+        Tensor read = scope.readNpy(file);
+        assertEquals(dtype, read.dtype());
+        assertArrayEquals(
+            new float[] {200, (float) values[1], 0},
+            ArrayOps.convert(read.array(), float[].class, scope).toArray());
+        assertEquals(values[1], ArrayOps.max(read.array()).longValue());
+        Tensor.of(read.array().on(scope.newStream()), dtype, 3).writeNpy(again);
+        assertEquals(-1, Files.mismatch(file, again));
+        assertTrue(Objects.deepEquals(bits.toArray(), scope.readNpyBits(file).array().toArray()));
+      }
+      for (short value : new short[] {-1, 256}) {
+        Tensor wide = Tensor.of(scope.upload(new short[] {value}), DType.UINT8);
+        assertInvalid("outside 0 to 255", () -> wide.writeNpy(file));
+      }
+      assertEquals(-1, Files.mismatch(file, again));
+    }
+  }
+
+  @OnEveryDevice
+  void whatNoJavaTypeHoldsIsGivenOnlyAsBits(Device device) throws IOException {
+    byte[] ones = new byte[9];
+    Arrays.fill(ones, (byte) -1);
+    Path file =
+        writeSafetensors(
+            folder.resolve("w.safetensors"),
+            "{'hash':{'dtype':'U64','shape':[],'data_offsets':[0,8]},"
+                + "'w':{'dtype':'F8_E4M3','shape':[],'data_offsets':[8,9]}}",
+            ones);
+    try (Scope scope = device.newScope()) {
+      TensorFile tensors = scope.openSafetensors(file);
+      assertRefused(
+          IOException.class, () -> tensors.read("hash"), "'hash' holds 18446744073709551615");
+      assertEquals(-1, tensors.readBits("hash").array(long[].class).getLong(0));
+      assertRefused(IllegalStateException.class, tensors.read("w")::array, "gives the bits");
+      assertEquals(-1, tensors.read("w").array(byte[].class).getByte(0));
+      assertEquals("int8[]", tensors.readBits("w").toString());
+    }
   }
 
   @OnEveryDevice

@@ -31,7 +31,7 @@ final class Plan {
   private long stream;
 
   static void bind() {
-      Native.bind();
+    Native.bind();
     NATIVES.bind();
   }
 

@@ -22,13 +22,14 @@ final class Native {
   static final int LOG_NORMAL_DOUBLE = 7;
   static final int POISSON = 8;
 
-  private static final NativeLibrary.Binding NATIVES = NativeLibrary.binding(Native.class, "cu_random");
+  private static final NativeLibrary.Binding NATIVES =
+      NativeLibrary.binding(Native.class, "cu_random");
 
   private Native() {}
 
   /** Comes before any of the others. */
   static void bind() {
-      dev.gangway.jcuda.Native.bind();
+    dev.gangway.jcuda.Native.bind();
     NATIVES.bind();
   }
 

@@ -7,7 +7,13 @@ public final class Devices {
   /** The CPU's ordinal. */
   public static final int CPU = -1;
 
-  private static final NativeLibrary.Binding[] NATIVES = {NativeLibrary.binding(Devices.class, "devices"), NativeLibrary.binding(Memory.class, "memory"), NativeLibrary.binding(Streams.class, "streams"), NativeLibrary.binding(Programs.class, "programs"), NativeLibrary.binding(Kernels.class, "kernels")};
+  private static final NativeLibrary.Binding[] NATIVES = {
+    NativeLibrary.binding(Devices.class, "devices"),
+    NativeLibrary.binding(Memory.class, "memory"),
+    NativeLibrary.binding(Streams.class, "streams"),
+    NativeLibrary.binding(Programs.class, "programs"),
+    NativeLibrary.binding(Kernels.class, "kernels")
+  };
 
   private Devices() {}
 

@@ -23,7 +23,8 @@ public final class FileRef {
   private static final int WRITES = 1;
   private static final int APPENDS = 2;
 
-  private static final NativeLibrary.Binding NATIVES = NativeLibrary.binding(FileRef.class, "files");
+  private static final NativeLibrary.Binding NATIVES =
+      NativeLibrary.binding(FileRef.class, "files");
 
   private final long id;
   private final byte[] path;

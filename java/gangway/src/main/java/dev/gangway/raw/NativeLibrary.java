@@ -51,7 +51,9 @@ public final class NativeLibrary {
    * @param tables their tables' names in src/jni
    */
   public static Binding binding(Class<?> target, String... tables) {
-    return new Binding(Objects.requireNonNull(target, "the class"), List.of(Objects.requireNonNull(tables, "the tables")));
+    return new Binding(
+        Objects.requireNonNull(target, "the class"),
+        List.of(Objects.requireNonNull(tables, "the tables")));
   }
 
   private static synchronized void bindTable(Class<?> target, String table) {

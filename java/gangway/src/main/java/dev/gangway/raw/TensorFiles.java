@@ -17,16 +17,19 @@ public final class TensorFiles {
   private static final int NOTE_KEY = 2;
   private static final int NOTE_VALUE = 3;
 
-  private static final NativeLibrary.Binding NATIVES = NativeLibrary.binding(TensorFiles.class, "tensors");
+  private static final NativeLibrary.Binding NATIVES =
+      NativeLibrary.binding(TensorFiles.class, "tensors");
 
   /** A gw_tensor. */
   public static final class Entry {
     private static final int SHAPE = 5;
 
+    private final String name;
     private final String typeName;
     private final long[] numbers;
 
-    private Entry(String typeName, long[] numbers) {
+    private Entry(String name, String typeName, long[] numbers) {
+      this.name = name;
       this.typeName = typeName;
       this.numbers = numbers;
     }
@@ -71,7 +74,7 @@ public final class TensorFiles {
       Map<String, String> metadata = new LinkedHashMap<>();
       String key;
       for (int i = 0; (key = string(index, TENSOR_NAME, i)) != null; i++) {
-        tensors.put(key, new Entry(string(index, TENSOR_TYPE, i), numbers(index, i)));
+        tensors.put(key, new Entry(key, string(index, TENSOR_TYPE, i), numbers(index, i)));
       }
       for (int i = 0; (key = string(index, NOTE_KEY, i)) != null; i++) {
         metadata.put(key, string(index, NOTE_VALUE, i));
@@ -95,12 +98,22 @@ public final class TensorFiles {
 
   private static native long[] numbers(long index, int number);
 
-  /** Fills a region of one row. */
-  public static void read(long stream, Region to, FileRef file, Entry tensor) throws IOException {
+  /** Fills a region of one row, with the tensor's bits or as gw_tensor_read_values does. */
+  public static void read(long stream, Region to, FileRef file, Entry tensor, boolean asBits)
+      throws IOException {
+    byte[] name = tensor.name.getBytes(UTF_8);
     try {
       Cleanup.withRoom(
           () -> {
-            read(stream, to.buffer(), to.offset(), to.rowBytes(), file.id(), tensor.numbers);
+            read(
+                stream,
+                to.buffer(),
+                to.offset(),
+                to.rowBytes(),
+                file.id(),
+                name,
+                tensor.numbers,
+                asBits);
             return 0;
           });
     } catch (SystemFailure e) {
@@ -109,7 +122,14 @@ public final class TensorFiles {
   }
 
   private static native void read(
-      long stream, long buffer, long offset, long bytes, long file, long[] tensor)
+      long stream,
+      long buffer,
+      long offset,
+      long bytes,
+      long file,
+      byte[] name,
+      long[] tensor,
+      boolean asBits)
       throws SystemFailure;
 
   /** Writes a region of one row. */

@@ -4,7 +4,6 @@ import dev.gangway.UnavailableException;
 import dev.gangway.raw.Devices;
 import dev.gangway.raw.NativeLibrary;
 import java.nio.Buffer;
-import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.function.IntToLongFunction;
 
@@ -13,7 +12,16 @@ import java.util.function.IntToLongFunction;
  * {@link #prepare}. Results go to element 0 of {@code out}, and only on success.
  */
 public final class Native {
-  private static final NativeLibrary.Binding NATIVES = NativeLibrary.binding(Native.class, "cu_blas", "cu_contexts", "cu_graphs", "cu_memory", "cu_modules", "cu_objects", "cu_streams");
+  private static final NativeLibrary.Binding NATIVES =
+      NativeLibrary.binding(
+          Native.class,
+          "cu_blas",
+          "cu_contexts",
+          "cu_graphs",
+          "cu_memory",
+          "cu_modules",
+          "cu_objects",
+          "cu_streams");
 
   private Native() {}
 

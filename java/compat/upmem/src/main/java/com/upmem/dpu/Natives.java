@@ -25,11 +25,11 @@ final class Natives {
   private Natives() {}
 
   static void bind() throws DpuException {
-      try {
-        NATIVES.bind();
-      } catch (GangwayException e) {
-        throw DpuException.systemError(e);
-      }
+    try {
+      NATIVES.bind();
+    } catch (GangwayException e) {
+      throw DpuException.systemError(e);
+    }
   }
 
   static long pack(int high, int low) {
