@@ -3,7 +3,6 @@ def property($name): first(.properties[]? | select(.name == $name) | .value) // 
 def word: split($root) | map(@sh) | join("\"$ROOT\"");
 
 .tests[]
-| select(property("DISABLED") | not)
 | (property("WORKING_DIRECTORY") | word) as $folder
 | [ "mkdir -p", $folder, "&& cd", $folder, "&& exec env",
     ((property("ENVIRONMENT") // [])[] | word), (.command[] | word) ] as $words

@@ -27,11 +27,12 @@ run_java() {
   exec "${homes##*$'\n'}/bin/java" "$NATIVE_ACCESS" "$@"
 }
 
-# Passes on the lines that a brief run keeps. They are matched after PREFIX, and up to a tab.
+# Passes on the lines that tests/left-out.txt keeps. They are matched after PREFIX, and up to a tab.
 # usage: unless_left_out [PREFIX]
 unless_left_out() {
-  local pattern='^$'
-  [[ ${GANGWAY_TEST_BRIEF:-} != 1 ]] || pattern=$(grep -v '^#' tests/left-out-when-brief.txt | paste -sd '|')
+  local when=always pattern
+  [[ ${GANGWAY_TEST_BRIEF:-} != 1 ]] || when+='|brief'
+  pattern=$(sed -nE "s/^($when) //p" tests/left-out.txt | paste -sd '|')
   awk -F '\t' -v prefix="${1:-}" -v pattern="$pattern" '(prefix $1) !~ pattern'
 }
 
@@ -94,8 +95,7 @@ java_jobs() {
   double_jobs "$sources" "${homes##*$'\n'}/bin/java"
   while read -r home; do
     junit_jobs "java$(java_release "$home")" "$sources" "$home/bin/java"
-    # These are too slow to run on each release.
-    sources=$(grep -vE '^java/spark/|^examples/|/(ArgumentSweep|LargeSizes|Kernels)Test' <<<"$sources" || true)
+    sources=$(unless_left_out later-jdk/ <<<"$sources")
     # The double runs on the last release, so its classes need not run there twice.
     ! uses_double || sources=$(xargs -r grep -L '^@AlsoOnDriverDouble' <<<"$sources" || true
       grep -E '/(Collector|Segment|Threads)Test' <<<"$sources" || true)

@@ -240,23 +240,3 @@ include(faults/faults.cmake)
 include(arguments/arguments.cmake)
 include(lambda/lambda.cmake)
 include(ptx/ptx.cmake)
-
-# To keep the whole run short, a build leaves out the slow tests from which it would learn nothing.
-set(left_out "^$")
-if(GANGWAY_SANITIZE OR CMAKE_CROSSCOMPILING_EMULATOR)
-  # Its time goes to the compilers.
-  string(APPEND left_out "|^frontend_programs_")
-endif()
-if(CMAKE_CROSSCOMPILING_EMULATOR)
-  # These run the build machine's compilers, or code that is the same on every processor.
-  string(APPEND left_out "|^frontend_c|^lambda_|_as_long_|^blas_host_product_|^dpu_(hardware|libdpu|queue)_|"
-         "^array_order_|^table_group_|^runtime_streaming_|^runtime_self_checks_|^cpu_races_|^blas_routines_")
-endif()
-if(GANGWAY_SANITIZE MATCHES thread)
-  # These check numbers or compilers, and start threads only as other tests do.
-  string(APPEND left_out "|^array_(order_|.*_on_double)|^table_.*_on_double|^blas_(routines|split)_|^cuda_compile_|^frontend_|^dpu_source_|"
-         "^runtime_self_checks_|^runtime_streaming_test$|^cpu_sort_")
-endif()
-get_directory_property(tests TESTS)
-list(FILTER tests INCLUDE REGEX "${left_out}")
-set_property(TEST ${tests} PROPERTY DISABLED TRUE)
