@@ -8,8 +8,8 @@
 
 #include <jni.h>
 
-/* The natives of one Java class, which asks for them by name through NativeLibrary.bind. Signatures
- * name no class of ours, so that a jar with relocated packages still works. */
+/* The natives of one Java class, which asks for them by name through NativeLibrary.binding.
+ * Signatures name no class of ours, so that a jar with relocated packages still works. */
 typedef struct gw_jni_table {
   const char *name;
   const JNINativeMethod *methods;

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 
@@ -21,10 +20,10 @@ public final class NativeLibrary {
   /** A class's native methods. It keeps this in a constant, and binds it before it calls them. */
   public static final class Binding {
     private final Class<?> target;
-    private final List<String> tables;
+    private final String[] tables;
     private volatile boolean isBound;
 
-    private Binding(Class<?> target, List<String> tables) {
+    private Binding(Class<?> target, String[] tables) {
       this.target = target;
       this.tables = tables;
     }
@@ -53,7 +52,7 @@ public final class NativeLibrary {
   public static Binding binding(Class<?> target, String... tables) {
     return new Binding(
         Objects.requireNonNull(target, "the class"),
-        List.of(Objects.requireNonNull(tables, "the tables")));
+        Objects.requireNonNull(tables, "the tables").clone());
   }
 
   private static synchronized void bindTable(Class<?> target, String table) {
