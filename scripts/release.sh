@@ -62,7 +62,7 @@ test_release() {
 
 [[ ${1:-quick} == quick ]] || die "usage: release.sh [quick]"
 [[ $(uname -m) == x86_64 ]] || die "a release is built on x86_64"
-GANGWAY_JDK="25 ${GANGWAY_JDK:-}" set_up test bundle aarch64 # JDK 25 compiles the MemorySegment classes
+GANGWAY_JDK="25 ${GANGWAY_JDK:-}" set_up test bundle aarch64 # JDK 25 compiles MemorySegment's tests
 toolchain=$(release_toolchain)
 enter_tree
 build_release "$toolchain"
