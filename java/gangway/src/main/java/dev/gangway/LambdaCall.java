@@ -6,9 +6,11 @@ import dev.gangway.raw.Cleanup;
 import dev.gangway.raw.Monitoring;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 
 /** One call of a loop. The native side reads the lambda's captures, and asks this for the rest. */
 final class LambdaCall implements Cleanup.Attempt<RuntimeException> {
@@ -189,7 +191,7 @@ final class LambdaCall implements Cleanup.Attempt<RuntimeException> {
       return LambdaCalls.run(translation.id, this, body, combiner, numbers, results);
     } catch (GangwayException failure) {
       if (thrown != null) {
-        LambdaCall.<RuntimeException>rethrow(thrown);
+        LambdaCall.<RuntimeException>rethrow(withCallersFrames(thrown));
       }
       throw failure;
     } finally {
@@ -213,6 +215,20 @@ final class LambdaCall implements Cleanup.Attempt<RuntimeException> {
   @SuppressWarnings("unchecked")
   private static <X extends Throwable> void rethrow(Throwable thrown) throws X {
     throw (X) thrown;
+  }
+
+  /**
+   * A worker's stack trace ends at {@link #runChunk}, and so does not show who started the loop.
+   * JDK 17's source launcher even fails on so short a trace.
+   */
+  private static Throwable withCallersFrames(Throwable thrown) {
+    StackTraceElement[] own = thrown.getStackTrace();
+    if (own.length > 0 && own[own.length - 1].getClassName().equals(LambdaCall.class.getName())) {
+      thrown.setStackTrace(
+          Stream.concat(Arrays.stream(own), Arrays.stream(new Throwable().getStackTrace()).skip(1))
+              .toArray(StackTraceElement[]::new));
+    }
+    return thrown;
   }
 
   private boolean prefersJvm() {

@@ -97,6 +97,20 @@ class LambdaExceptionsTest {
   }
 
   @OnEveryRoute
+  void theStackTraceShowsTheCallerWhicheverThreadThrew(Parallel parallel) {
+    // The last index of a long loop is most often a worker's.
+    int[] x = new int[1 << 18];
+    for (int round = 0; round < 10; round++) {
+      Throwable thrown =
+          assertThrows(
+              IndexOutOfBoundsException.class, () -> parallel.forEach(x.length, i -> x[i + 1] = i));
+      assertTrue(
+          Arrays.stream(thrown.getStackTrace())
+              .anyMatch(frame -> frame.getMethodName().startsWith("theStackTraceShows")));
+    }
+  }
+
+  @OnEveryRoute
   void theJvmsOwnChecksThrowTheirExceptions(Parallel parallel) {
     for (int kind = 1; kind <= 14; kind++) {
       assertThrowsAsInJava(parallel, mistake(kind, new int[COUNT]));
