@@ -4,8 +4,8 @@ source "$(dirname "$0")/common.sh"
 
 # Each need is "a command, header or file that shows it is there:its Debian package".
 declare -ra BUILD_NEEDS=(gcc:gcc g++:g++ stdio.h:libc6-dev cmake:cmake ninja:ninja-build mvn:maven
-  cblas.h:libopenblas-dev)
-declare -ra TEST_NEEDS=(cmocka.h:libcmocka-dev jq:jq readelf:binutils pkg-config:pkg-config git:git)
+  cblas.h:libopenblas-dev pkg-config:pkg-config)
+declare -ra TEST_NEEDS=(cmocka.h:libcmocka-dev jq:jq readelf:binutils git:git)
 declare -ra LINT_NEEDS=(git:git clang-format-19:clang-format-19 clang-tidy-19:clang-tidy-19
   shellcheck:shellcheck mypy:mypy black:black)
 declare -ra BUNDLE_NEEDS=(xz:xz-utils)
