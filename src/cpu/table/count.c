@@ -29,24 +29,55 @@ GW_TYPED bool find_between_edges(gw_type type, const gw_table_job *job, batch *r
   return true;
 }
 
-GW_TYPED bool find_digits(gw_type type, const gw_table_job *job, batch *restrict rows) {
-  const gw_digits *digits = &job->digits;
-  uint32_t last = (1U << digits->bits) - 1;
+GW_TYPED uint64_t code_at(gw_type type, const batch *rows, size_t i) {
+  return gw_code_of(type, gw_key_at(type, rows->keys, i));
+}
+
+/* Gives each row the number of its prefix, counted from 1, or 0. The known digits are worked out
+ * once, so that each further prefix costs a row only a comparison. */
+GW_TYPED bool find_prefixes(gw_type type, const gw_digits *digits, batch *restrict rows) {
+  uint32_t lows[GW_BATCH];
+  uint32_t highs[GW_BATCH];
   int32_t found = 0;
-  for (size_t i = 0; i < rows->length; i++)
-    rows->bins[i] = (int32_t)job->slots + (int32_t)i % SPARE_COUNTERS;
+  for (size_t i = 0; i < rows->length; i++) {
+    uint64_t known = code_at(type, rows, i) & digits->known;
+    lows[i] = (uint32_t)known;
+    if (!gw_is_narrow(type)) highs[i] = (uint32_t)(known >> 32);
+    rows->bins[i] = 0;
+  }
   for (unsigned p = 0; p < digits->prefix_count; p++) {
+    uint32_t low = (uint32_t)digits->prefixes[p];
+    uint32_t high = (uint32_t)(digits->prefixes[p] >> 32);
     for (size_t i = 0; i < rows->length; i++) {
-      uint64_t code = gw_code_of(type, gw_key_at(type, rows->keys, i));
-      uint64_t differing = (code & digits->known) ^ digits->prefixes[p];
-      int32_t matches = gw_is_narrow(type) ? !(uint32_t)differing : !differing;
-      uint32_t digit =
-          gw_is_narrow(type) ? (uint32_t)code >> digits->shift : (uint32_t)(code >> digits->shift);
-      rows->bins[i] ^= (rows->bins[i] ^ (int32_t)(p << digits->bits | (digit & last))) & -matches;
+      int32_t matches = -((lows[i] == low) & (gw_is_narrow(type) || highs[i] == high));
+      rows->bins[i] |= matches & (int32_t)(p + 1);
       found |= matches;
     }
   }
   return found;
+}
+
+GW_TYPED uint32_t digit_at(gw_type type, const gw_digits *digits, const batch *rows, size_t i) {
+  uint64_t code = code_at(type, rows, i);
+  uint32_t high =
+      gw_is_narrow(type) ? (uint32_t)code >> digits->shift : (uint32_t)(code >> digits->shift);
+  return high & ((1U << digits->bits) - 1);
+}
+
+GW_TYPED bool find_digits(gw_type type, const gw_table_job *job, batch *restrict rows) {
+  const gw_digits *digits = &job->digits;
+  if (!digits->known) { /* in the first pass, every row has the one empty prefix */
+    for (size_t i = 0; i < rows->length; i++)
+      rows->bins[i] = (int32_t)digit_at(type, digits, rows, i);
+    return true;
+  }
+  if (!find_prefixes(type, digits, rows)) return false;
+  for (size_t i = 0; i < rows->length; i++) {
+    uint32_t bin = ((uint32_t)rows->bins[i] - 1) << digits->bits | digit_at(type, digits, rows, i);
+    uint32_t spare = (uint32_t)job->slots + (uint32_t)i % SPARE_COUNTERS;
+    rows->bins[i] = (int32_t)(spare ^ ((spare ^ bin) & -(uint32_t)(rows->bins[i] != 0)));
+  }
+  return true;
 }
 
 /* Gives false if it knows that no row is in a bin. */
