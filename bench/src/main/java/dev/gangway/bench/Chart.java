@@ -51,33 +51,32 @@ public final class Chart {
 
   private static final List<Headline> HEADLINES =
       List.of(
+          new Headline(
+              "A lambda over 100 million Java floats",
+              "stock copies alone",
+              "y = f(x), 10^8, Java arrays",
+              "stock copies alone"),
           new Headline("Upload a 1 GiB Java array", "stock CUDA", "upload 1 GiB", "stock"),
-          new Headline("Download it again", "stock CUDA", "download 1 GiB", "stock"),
           new Headline(
               "Read a cached 1 GiB file to the GPU",
               "read + stock CUDA",
               "read, cached, 1 GiB",
               "read + stock"),
           new Headline(
-              "Write 1 GiB from the GPU to a new file",
-              "stock CUDA + write",
-              "write, new, 1 GiB",
-              "stock + write"),
-          new Headline(
               "Sort 100 million ints",
               "stock CUDA + CUB",
               "sort 100,000,000 ints",
               "copy + CUB + copy"),
           new Headline(
-              "The same with no GPU",
-              "Arrays.parallelSort",
-              "CPU sort 100,000,000 ints",
-              "parallelSort"),
+              "FFT of 16 million points in a Java array",
+              "stock CUDA + cuFFT",
+              "16777216 from a Java array, device.fft()",
+              "copies and cuFFT"),
           new Headline(
-              "Sort 100 million longs with ints",
-              "stock CUDA + CUB",
-              "sort 10^8 longs with ints, in Java arrays",
-              "copy + CUB + copy"),
+              "Sum 100 million rows by 1,000 keys",
+              "CuPy",
+              "sum 10^8 floats by 10^3 keys",
+              "CuPy's bincount"),
           new Headline(
               "Top 100 of 1,000 rows of a million",
               "PyTorch",
@@ -88,12 +87,8 @@ public final class Chart {
               "launches from C",
               "replay of 100 launches, until done",
               "one by one"),
-          new Headline(
-              "JCublas's classic job, n = 4,096",
-              "stock CUDA",
-              "JCublas's classic job, n = 4096",
-              "stock CUDA"),
-          new Headline("SGEMM, n = 8,192", "cuBLAS", "8192 x 8192 x 8192, NN", "cuBLAS from C"));
+          new Headline("SGEMM, n = 8,192", "cuBLAS", "8192 x 8192 x 8192, NN", "cuBLAS from C"),
+          new Headline("CGEMM, n = 8,192", "cuBLAS", "cgemm 8192 x 8192 x 8192", "cuBLAS from C"));
 
   private record Bar(Headline headline, String ours, String theirs, String ratioAsPrinted) {
     double ratio() {

@@ -21,6 +21,9 @@ final class ComputeRig implements AutoCloseable {
   /** Short calls are timed in bursts of this many, each with one wait at its end. */
   static final int BURST = 50;
 
+  /** So many bursts have the JIT compiler optimise a call. */
+  static final int WARMING_BURSTS = 300;
+
   final Device device;
   final Scope scope;
 

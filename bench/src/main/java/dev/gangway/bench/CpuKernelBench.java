@@ -2,10 +2,12 @@ package dev.gangway.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.gangway.ArrayOps;
 import dev.gangway.Device;
 import dev.gangway.DeviceArray;
 import dev.gangway.Grid;
 import dev.gangway.Program;
+import dev.gangway.Scope;
 import java.io.IOException;
 import java.io.InputStream;
 
@@ -68,6 +70,68 @@ final class CpuKernelBench {
       }
     }
     firstUse();
+  }
+
+  /** The sweep's kernels with branches, barriers and shuffles. Its launches have the plain ones. */
+  static void sweep(Sweep sweep) throws Exception {
+    if (!sweep.isFull() || sweep.device().isGpu()) {
+      return;
+    }
+    Peers.load("openmp_loops");
+    CCalls.Library.OPENMP.call("spreadThreads").run();
+    try (Scope scope = sweep.device().newScope()) {
+      CpuKernelBench bench =
+          new CpuKernelBench(
+              scope.compile(resource("cpu_kernels.cu")).bind(Kernels.class),
+              ArrayOps.fillUniform(scope.allocate(float[].class, MOST_ITEMS), 1, 0),
+              scope.allocate(float[].class, MOST_ITEMS));
+      bench.sweep(sweep, 97, 3);
+      bench.sweep(sweep, 1733, 37);
+    }
+  }
+
+  /** The loops of the scan and the reduction run on to a whole part, which the arrays allow. */
+  private void sweep(Sweep sweep, int side, int tiles) throws Exception {
+    long x = in.address();
+    long y = out.address();
+    int n = side * side;
+    int third = side / 3;
+    Grid line = Grid.of((n + BLOCK - 1) / BLOCK, BLOCK);
+    row(
+        sweep,
+        "stencil",
+        n,
+        () -> kernels.stencil(Grid.cover(side, side), side, in, out),
+        () -> OpenMp.stencil(side, x, y));
+    row(
+        sweep,
+        "Mandelbrot",
+        third * third,
+        () -> kernels.mandelbrot(Grid.cover(third, third), third, in, out),
+        () -> OpenMp.mandelbrot(third, x, y));
+    row(sweep, "shuffle scan", n, () -> kernels.scan(line, n, in, out), () -> OpenMp.scan(n, x, y));
+    row(
+        sweep,
+        "tree reduction",
+        n,
+        () -> kernels.reduce(line, n, in, out),
+        () -> OpenMp.reduce(n, x, y));
+    int width = tiles * TILE;
+    row(
+        sweep,
+        "tiled product",
+        width * width,
+        () -> kernels.square(Grid.of(tiles, tiles, TILE, TILE), width, in, out),
+        () -> OpenMp.square(width, x, y));
+  }
+
+  private static void row(Sweep sweep, String kernel, int count, Timing.Work ours, Timing.Work loop)
+      throws Exception {
+    Sweep.Row row = sweep.row("launch", SweepCopies.API, kernel + " of float[" + count + "]");
+    if (row.isWanted()) {
+      ours.run(); // compiles the kernel
+      row.apart().compare(ours, "C with OpenMP", loop);
+    }
   }
 
   private void smallLaunches() throws Exception {

@@ -32,12 +32,29 @@ final class DpuBench {
     Peers.load("plain_loops");
     countInstructions();
     scale();
+    if (!canBuildSource()) {
+      return;
+    }
     sourcePrograms(64, 1 << 19);
     sourcePrograms(WHOLE_SYSTEM, ROW_BYTES / Integer.BYTES);
     builds();
     copies(64, 3 << 20);
     copies(WHOLE_SYSTEM, ROW_BYTES);
     wholeSystem();
+  }
+
+  /** Where clang or lld is missing, prints a row that says so. */
+  static boolean canBuildSource() throws DpuException {
+    try (DpuSystem dpus = DpuSystem.allocate(1, "")) {
+      DpuExamples.load(dpus, "vector_add.c");
+      return true;
+    } catch (DpuException e) {
+      if (!String.valueOf(e.getMessage()).contains("needs clang and lld")) {
+        throw e;
+      }
+      Table.absent("DPU programs from source", "C", "they need clang and lld");
+      return false;
+    }
   }
 
   private static void countInstructions() throws Exception {

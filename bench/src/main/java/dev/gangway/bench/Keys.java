@@ -3,6 +3,8 @@ package dev.gangway.bench;
 import dev.gangway.Device;
 import dev.gangway.raw.ElementType;
 import java.lang.reflect.Array;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -20,6 +22,13 @@ final class Keys {
   static Object random(ElementType type, int count) {
     SplittableRandom random = new SplittableRandom(count);
     return of(type, count, i -> type == ElementType.INT ? random.nextInt() : random.nextLong());
+  }
+
+  /** A year's milliseconds since 1970, in random order. */
+  static long[] timestamps(int count) {
+    long start = Instant.parse("2026-01-01T00:00:00Z").toEpochMilli();
+    long end = start + Duration.ofDays(365).toMillis();
+    return new SplittableRandom(count).longs(count, start, end).parallel().toArray();
   }
 
   static Object of(ElementType type, int count, IntToLongFunction value) {

@@ -5,8 +5,9 @@ import static dev.gangway.bench.Table.NO_TARGET;
 import dev.gangway.Counter;
 import dev.gangway.Device;
 import dev.gangway.raw.ElementType;
+import java.lang.reflect.Array;
 
-/** Large sorts of random keys in Java arrays. */
+/** Large sorts of random keys and timestamps in Java arrays. */
 final class SortBench {
   static final int LARGE = 100_000_000;
 
@@ -14,14 +15,16 @@ final class SortBench {
 
   static void onGpu(Device device) throws Exception {
     for (ElementType type : Keys.TYPES) {
-      onGpu(device, type, 3_000_017);
-      onGpu(device, type, LARGE);
+      onGpu(device, type, type + "s", Keys.random(type, 3_000_017));
+      onGpu(device, type, type + "s", Keys.random(type, LARGE));
     }
+    onGpu(device, ElementType.LONG, "timestamps", Keys.timestamps(LARGE));
   }
 
-  private static void onGpu(Device device, ElementType type, int count) throws Exception {
-    String what = String.format("sort %,d %ss", count, type);
-    Object original = Keys.random(type, count);
+  private static void onGpu(Device device, ElementType type, String name, Object original)
+      throws Exception {
+    int count = Array.getLength(original);
+    String what = String.format("sort %,d %s", count, name);
     Object ours = type.newArray(count);
     Object theirs = type.newArray(count);
     long bytes = type.bytes(count);

@@ -50,6 +50,17 @@ final class StockKernels {
     this.rig = rig;
   }
 
+  /** Returns the stock way, ready to launch the kernels of that source. */
+  static StockKernels ready(ComputeRig rig, String source) throws Exception {
+    StockKernels stock = new StockKernels(rig);
+    if (rig.device.isGpu()) {
+      stock.build(source, false);
+    } else {
+      OPENMP.call("spreadThreads").run();
+    }
+    return stock;
+  }
+
   static String source() throws IOException {
     return CpuKernelBench.resource("/" + RESOURCE);
   }

@@ -20,6 +20,7 @@ import dev.gangway.Device;
 import dev.gangway.DeviceArray;
 import dev.gangway.DeviceRows;
 import dev.gangway.DeviceStream;
+import dev.gangway.Half;
 import dev.gangway.Reduction;
 import dev.gangway.Scope;
 import dev.gangway.Tables;
@@ -27,6 +28,7 @@ import dev.gangway.bench.Cub.Call;
 import dev.gangway.bench.Timing.Work;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
 
@@ -37,6 +39,15 @@ final class SweepArrayOps {
 
   private static final int RUN = 7;
 
+  private static final Set<Call> OF_SMALL_TYPES =
+      Set.of(
+          Call.SUM,
+          Call.MIN,
+          Call.INCLUSIVE_SCAN,
+          Call.SORT_KEYS,
+          Call.TO_FLOATS,
+          Call.FROM_FLOATS);
+
   private record Operation(
       String name, Work setUp, Work prepare, Work ours, Call call, Work stock) {}
 
@@ -45,21 +56,31 @@ final class SweepArrayOps {
   private final DeviceStream stream;
   private final DeviceArray<Object> input;
   private final DeviceArray<Object> output;
+  private final DeviceArray<Object> stockInput;
+  private final DeviceArray<Object> stockOutput;
   private final DeviceArray<Object> ints;
   private final DeviceArray<Object> moreInts;
   private final DeviceArray<byte[]> storage;
   private final List<Operation> operations = new ArrayList<>();
 
   private SweepArrayOps(Scope scope, SweepCase job, DeviceStream stream) {
+    this(scope, job, stream, null);
+  }
+
+  /** With a format, the job's shorts hold it. C++ has no such type, so it gets floats. */
+  private SweepArrayOps(Scope scope, SweepCase job, DeviceStream stream, Half format) {
     this.job = job;
     this.stream = stream;
     device = scope.device();
     SweepCase ofInts = new SweepCase(INT, job.count(), job.offset(), false);
-    input = job.allocate(scope).on(stream);
-    output = job.allocate(scope).on(stream);
+    input = allocate(scope, format);
+    output = allocate(scope, format);
+    boolean needsFloats = format != null && !device.isGpu();
+    stockInput = needsFloats ? SweepCase.of(FLOAT, job.count()).allocate(scope) : input;
+    stockOutput = needsFloats ? SweepCase.of(FLOAT, job.count()).allocate(scope) : output;
     ints = ofInts.allocate(scope).on(stream);
     moreInts = ofInts.allocate(scope).on(stream);
-    storage = scope.allocateUninitialized(byte[].class, 18L * job.count() + (1 << 20));
+    storage = StockOperation.storage(scope, job.count());
     draw();
     addReductions();
     addGroups();
@@ -69,7 +90,15 @@ final class SweepArrayOps {
     if (job.type() != FLOAT) {
       DeviceArray<float[]> floats = scope.allocate(float[].class, job.count()).on(stream);
       add("convert to floats", Call.TO_FLOATS, done(() -> ArrayOps.convert(input, floats)));
+      add("convert from floats", Call.FROM_FLOATS, done(() -> ArrayOps.convert(floats, output)));
     }
+  }
+
+  @SuppressWarnings("unchecked") // as in SweepCase.allocate
+  private DeviceArray<Object> allocate(Scope scope, Half format) {
+    DeviceArray<?> array =
+        format == null ? job.allocate(scope) : scope.allocate(format, job.count());
+    return (DeviceArray<Object>) array.on(stream);
   }
 
   static void run(Sweep sweep) throws Exception {
@@ -82,16 +111,47 @@ final class SweepArrayOps {
         SweepCase.all(sweep, List.of(FLOAT, INT, LONG, DOUBLE, BYTE, SHORT), sizes)) {
       try (Scope scope = device.newScope()) {
         for (Operation one : new SweepArrayOps(scope, job, device.defaultStream()).operations) {
-          Sweep.Row row = job.row(sweep, one.name, API).prepare(one.prepare);
-          if (row.isWanted()) {
-            one.setUp.run();
-            row.compare(one.ours, peerOf(device, one.call), one.stock);
-          }
+          compare(job.row(sweep, one.name, API), one, peerOf(device, one.call));
         }
       }
     }
     if (sweep.isFull()) {
       onThreads(sweep, SweepCase.of(FLOAT, device.isGpu() ? USUAL : 9001));
+    }
+  }
+
+  private static void compare(Sweep.Row row, Operation one, String peer) throws Exception {
+    if (row.isWanted()) {
+      one.setUp.run();
+      row.prepare(one.prepare).compare(one.ours, peer, one.stock);
+    }
+  }
+
+  /** Some operations on the types of one and two bytes, at more sizes than {@link #run} has. */
+  static void onSmallTypes(Sweep sweep) throws Exception {
+    if (!sweep.isFull()) {
+      return;
+    }
+    for (int count : List.of(9001, sweep.device().isGpu() ? SweepCase.VERY_LARGE : 400_009)) {
+      onSmallType(sweep, SweepCase.of(BYTE, count), null);
+      onSmallType(sweep, SweepCase.of(SHORT, count), null);
+      for (Half format : Half.values()) {
+        onSmallType(sweep, SweepCase.of(SHORT, count), format);
+      }
+    }
+  }
+
+  private static void onSmallType(Sweep sweep, SweepCase job, Half format) throws Exception {
+    Device device = sweep.device();
+    String variant = format == null ? job.toString() : format + "[" + job.count() + "]";
+    String standIn = format == null || device.isGpu() ? "" : ", floats";
+    try (Scope scope = device.newScope()) {
+      for (Operation one :
+          new SweepArrayOps(scope, job, device.defaultStream(), format).operations) {
+        if (OF_SMALL_TYPES.contains(one.call)) {
+          compare(sweep.row(one.name, API, variant), one, peerOf(device, one.call) + standIn);
+        }
+      }
     }
   }
 
@@ -120,7 +180,7 @@ final class SweepArrayOps {
   private static String peerOf(Device device, Call call) {
     return switch (call) {
       case UNIFORM, NORMAL -> device.isGpu() ? "cuRAND" : "C++ <random>";
-      case GATHER, GATHER_ROWS, TO_FLOATS, SEARCH, SCATTER ->
+      case GATHER, GATHER_ROWS, TO_FLOATS, FROM_FLOATS, SEARCH, SCATTER ->
           device.isGpu() ? "Thrust" : "C++ <algorithm>";
       default -> device.isGpu() ? "CUB" : "C++ <algorithm>";
     };
@@ -290,6 +350,9 @@ final class SweepArrayOps {
 
   private void draw() {
     ArrayOps.fillUniform(input, 1, 0);
+    if (!stockInput.equals(input)) {
+      ArrayOps.convert(input, stockInput);
+    }
     stream.synchronize();
   }
 
@@ -322,45 +385,9 @@ final class SweepArrayOps {
     add(name, NOTHING, NOTHING, ours, call, 1, 0);
   }
 
-  @SuppressWarnings("EnumOrdinal") // the native enum has the same order
   private void add(String name, Work setUp, Work prepare, Work ours, Call call, int length, int k) {
-    long[] at = {
-      input.address(), output.address(), ints.address(), moreInts.address(), storage.address()
-    };
-    int type = job.type().keyType();
-    int count = job.count();
-    long room = storage.length();
-    boolean isOwn = !stream.equals(device.defaultStream());
-    Work stock =
-        device.isGpu()
-            ? () ->
-                Cub.run(
-                    call.ordinal(),
-                    type,
-                    count,
-                    length,
-                    k,
-                    at[0],
-                    at[1],
-                    at[2],
-                    at[3],
-                    at[4],
-                    room,
-                    isOwn)
-            : () ->
-                StandardLibrary.run(
-                    call.ordinal(),
-                    type,
-                    count,
-                    length,
-                    k,
-                    at[0],
-                    at[1],
-                    at[2],
-                    at[3],
-                    at[4],
-                    room,
-                    isOwn);
-    operations.add(new Operation(name, setUp, prepare, ours, call, stock));
+    StockOperation stock =
+        new StockOperation(call, job.count(), stockInput, stockOutput, ints, moreInts, storage);
+    operations.add(new Operation(name, setUp, prepare, ours, call, stock.work(length, k)));
   }
 }

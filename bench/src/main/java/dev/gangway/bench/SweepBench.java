@@ -39,11 +39,23 @@ final class SweepBench {
           new Part("jcuda-memory", SweepJCuda::run),
           new Part("buffers", SweepBuffers::run),
           new Part("data-from-c", SweepDataFromC::run),
+          new Part("packed-sorts", SweepSorts::packed),
+          new Part("small-types", SweepArrayOps::onSmallTypes),
+          new Part("tables", SweepTables::run),
+          new Part("tensor-files", SweepFiles::tensors),
+          new Part("futures", SweepFutures::run),
+          new Part("jcuda-boxes", SweepBoxes::run),
+          new Part("jcuda-pools", SweepPools::run),
+          new Part("jcurand", SweepRandom::run),
+          new Part("lambdas", SweepLambdas::run),
           new Part("programs", SweepPrograms::run),
           new Part("launches", SweepLaunches::run),
+          new Part("recordings", SweepRecordings::run),
+          new Part("cpu-kernels", CpuKernelBench::sweep),
           new Part("streams", SweepStreams::run),
           new Part("dpus", SweepDpus::run),
           new Part("blas", SweepBlas::run),
+          new Part("level3", SweepBlas::level3),
           new Part("products", SweepProducts::run),
           new Part("fft", FftBench::sweep),
           new Part("solvers", SweepSolvers::run),
@@ -62,7 +74,7 @@ final class SweepBench {
             new ProcessBuilder(command(device, pass, selection))
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
-        child.inputReader(UTF_8).lines().map(SweepResult::parse).forEach(report::add);
+        child.inputReader(UTF_8).lines().forEach(report::add);
         hasFailed |= child.waitFor() != 0;
       }
     }

@@ -27,6 +27,9 @@ final class SweepBlas {
   private static final int SCALARS = 20_100_000;
   private static final int BATCH = 301;
   private static final String GEMM = "?gemm N T n n n one a ld b ld zero c ld";
+  private static final String TRSM = "?trsm L L N U n n one a ld c ld";
+  private static final String BY_TABLES =
+      "?gemmBatched N T n n n one as ld bs ld zero cs ld batch | " + GEMM;
 
   /** The types, and the words of a {@link BlasCase}. The first type also gets the other sizes. */
   private record Routine(int level, String types, String words) {}
@@ -47,15 +50,7 @@ final class SweepBlas {
 
   /** These are in dev.gangway too. */
   private static final List<Routine> COMMON =
-      List.of(
-          AXPY,
-          DOT,
-          NRM2,
-          SCAL,
-          GEMV,
-          PRODUCT,
-          STRIDED,
-          new Routine(3, "dc", "?trsm L L N U n n one a ld c ld"));
+      List.of(AXPY, DOT, NRM2, SCAL, GEMV, PRODUCT, STRIDED, new Routine(3, "dc", TRSM));
 
   private static final List<Routine> OTHERS =
       List.of(
@@ -70,7 +65,21 @@ final class SweepBlas {
           new Routine(3, "s", "?syrk L N n n one a ld zero c ld"),
           new Routine(
               3, "d", "?trmm L L N U n n one a ld c ld c ld | ?trmm L L N U n n one a ld c ld"),
-          new Routine(4, "s", "?gemmBatched N T n n n one as ld bs ld zero cs ld batch | " + GEMM));
+          new Routine(4, "s", BY_TABLES));
+
+  /** These run on a Hopper GPU's tensor cores once they are large enough. */
+  private static final List<Routine> IN_FLOAT =
+      List.of(
+          new Routine(3, "c", GEMM),
+          new Routine(3, "s", "?symm R U n n one a ld b ld zero c ld"),
+          new Routine(3, "c", "?hemm L L n n one a ld b ld zero c ld"),
+          new Routine(3, "s", "?syrk U T n n one a ld zero c ld"),
+          new Routine(3, "c", "?herk L N n n one a ld zero c ld"),
+          new Routine(3, "s", "?syr2k L N n n one a ld b ld zero c ld"),
+          new Routine(
+              3, "sc", "?trmm R U N U n n one a ld b ld c ld | ?trmm R U N U n n one a ld c ld"),
+          new Routine(3, "sc", TRSM),
+          new Routine(4, "s", BY_TABLES));
 
   private final Sweep sweep;
   private final ComputeRig rig;
@@ -110,6 +119,38 @@ final class SweepBlas {
         }
         rows.halves(Half.FP16, 2);
         rows.halves(Half.BF16, 14);
+      }
+    }
+  }
+
+  static void level3(Sweep sweep) throws Exception {
+    if (!sweep.isFull()) {
+      return;
+    }
+    try (ComputeRig rig = new ComputeRig(sweep.device())) {
+      ComputeRig.startJCuda();
+      SweepBlas rows = new SweepBlas(sweep, rig);
+      rows.blas.scal(1e-5, rows.floats.get(0)); // so that repeated solves stay finite
+      for (Routine routine : IN_FLOAT) {
+        for (char type : routine.types.toCharArray()) {
+          rows.inFloat(routine, type);
+        }
+      }
+    }
+  }
+
+  /** A GPU's sizes are small, near the line between its two routes, and what fills the arrays. */
+  private void inFloat(Routine routine, char type) throws Exception {
+    int batch = routine.level == 4 ? 3 : 1;
+    int largest = batch > 1 ? 2503 : type == 'c' ? 3163 : 4447;
+    for (int n : rig.device.isGpu() ? List.of(211, 1301, largest) : List.of(59, 457)) {
+      BlasCase call = new BlasCase(routine.words, type, n, 1, batch, addresses(floats));
+      Rows rows = new Rows(call, "" + type, callsFor(3, n));
+      Timing.warmUp(call.emptied().inJCublas2(rig, handle));
+      rows.add("JCublas2", call.inJCublas2(rig, handle));
+      if (routine.words.equals(TRSM) && type == 's') {
+        Timing.warmUp(typed(call.emptied(), floats, null));
+        rows.add("dev.gangway", typed(call, floats, null));
       }
     }
   }

@@ -19,6 +19,7 @@ record SweepCase(ElementType type, int count, int offset, boolean isSize) {
   static final int TINY = 251;
   static final int USUAL = 200_003;
   static final int LARGE = 3_000_017;
+  static final int VERY_LARGE = 23_000_009;
 
   /** Ten times the usual benchmark's 10^8 elements. */
   static final int HUGE = 1_000_000_007;

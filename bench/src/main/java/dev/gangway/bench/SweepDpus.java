@@ -49,7 +49,7 @@ final class SweepDpus {
   }
 
   static void run(Sweep sweep) throws Exception {
-    if (sweep.device().isGpu()) {
+    if (sweep.device().isGpu() || !DpuBench.canBuildSource()) {
       return;
     }
     OPENMP.call("spreadThreads").run();

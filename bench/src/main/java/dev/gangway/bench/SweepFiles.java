@@ -3,6 +3,9 @@ package dev.gangway.bench;
 import static dev.gangway.bench.SweepCase.LARGE;
 import static dev.gangway.bench.SweepCopies.API;
 import static dev.gangway.raw.ElementType.BYTE;
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -18,9 +21,11 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.StringJoiner;
 
 /**
  * The sweep's transfers between an array of one shape and a cached file. The stock way is a
@@ -28,6 +33,7 @@ import java.util.List;
  */
 final class SweepFiles implements AutoCloseable {
   private static final String CUFILE = "CuFile";
+  private static final int TENSORS = 7;
 
   private final Sweep sweep;
   private final SweepCase job;
@@ -63,6 +69,57 @@ final class SweepFiles implements AutoCloseable {
     for (int count : SweepCase.onThreads(sweep)) {
       onThreads(sweep, SweepCase.of(BYTE, count));
     }
+  }
+
+  static void tensors(Sweep sweep) throws Exception {
+    for (SweepCase job : SweepCase.sizes(sweep, BYTE, 1003, LARGE, 70_000_027)) {
+      try (SweepFiles files = new SweepFiles(sweep, job, false);
+          Scratch tensors = Scratch.create()) {
+        files.npy(tensors);
+        files.safetensors(tensors.path());
+      }
+    }
+  }
+
+  /** The stock way has no header to read or write, and its memory beforehand. */
+  private void npy(Scratch npy) throws Exception {
+    job.row(sweep, "write a new .npy file", API)
+        .prepare(npy::delete)
+        .compare(
+            () -> array.writeNpy(npy.path()),
+            peer,
+            () -> {
+              try (FileChannel opened = FileChannel.open(npy.path(), CREATE, WRITE)) {
+                move(opened, false, 0);
+              }
+            });
+    array.writeNpy(npy.path());
+    job.row(sweep, "read a .npy file", API)
+        .compare(
+            sweep.toTheEnd(() -> scope.readNpy(npy.path()).close()), peer, byPath(true, false));
+  }
+
+  /** The stock way reads all of the tensors as one. */
+  private void safetensors(Path target) throws Exception {
+    StringJoiner header = new StringJoiner(",", "{", "}");
+    for (long i = 0; i < TENSORS; i++) {
+      long start = job.count() * i / TENSORS;
+      long end = job.count() * (i + 1) / TENSORS;
+      header.add(
+          "\"t%s\":{\"dtype\":\"U8\",\"shape\":[%s],\"data_offsets\":[%s,%s]}"
+              .formatted(i, end - start, start, end));
+    }
+    ByteBuffer bytes = ByteBuffer.allocate(Long.BYTES + header.length() + job.count());
+    bytes.order(LITTLE_ENDIAN).putLong(header.length()).put(header.toString().getBytes(UTF_8));
+    Files.write(target, bytes.array());
+    Work read =
+        () -> {
+          try (Scope own = scope.newScope()) {
+            own.openSafetensors(target).readAll();
+          }
+        };
+    job.row(sweep, "read " + TENSORS + " safetensors", API)
+        .compare(sweep.toTheEnd(read), peer, byPath(true, false));
   }
 
   private static void onThreads(Sweep sweep, SweepCase job) throws Exception {

@@ -2,14 +2,13 @@ package dev.gangway.bench;
 
 import static dev.gangway.bench.CCalls.Library.DRIVER;
 import static dev.gangway.bench.CCalls.Library.GANGWAY;
-import static dev.gangway.bench.CCalls.Library.OPENMP;
 import static dev.gangway.bench.ComputeRig.BURST;
+import static dev.gangway.bench.ComputeRig.WARMING_BURSTS;
 import static dev.gangway.bench.ComputeRig.label;
 
 import dev.gangway.DeviceArray;
 import dev.gangway.DeviceStream;
 import dev.gangway.Grid;
-import dev.gangway.Recording;
 import dev.gangway.bench.CCalls.Cell;
 import dev.gangway.bench.Timing.Work;
 import edu.rit.gpu.Gpu;
@@ -22,16 +21,16 @@ import java.util.stream.Stream;
 import jcuda.Pointer;
 import jcuda.driver.CUfunction;
 import jcuda.driver.CUmodule;
+import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
 import jcuda.nvrtc.JNvrtc;
 import jcuda.nvrtc.nvrtcProgram;
 
-/** The sweep's launches and recordings. */
+/** The sweep's launches. */
 final class SweepLaunches {
   private static final int TINY = 37;
   private static final int MIDDLING = 700_001;
   private static final int LARGE = 40_000_003;
-  private static final int WARMING_BURSTS = 300;
   private static final Grid WARP = Grid.of(1, 32);
 
   /** The kernels of sweep.cu. */
@@ -117,12 +116,7 @@ final class SweepLaunches {
     kernels = rig.scope.compile(source).bind(Kernels.class);
     module = moduleOf(source);
     GANGWAY.call("compile", rig.scopeInC, source, programInC.place).run();
-    stock = new StockKernels(rig);
-    if (rig.device.isGpu()) {
-      stock.build(source, false);
-    } else {
-      OPENMP.call("spreadThreads").run();
-    }
+    stock = StockKernels.ready(rig, source);
   }
 
   static void run(Sweep sweep) throws Exception {
@@ -140,9 +134,6 @@ final class SweepLaunches {
       if (sweep.isFull()) {
         rows.otherTypes();
         rows.otherArguments();
-        for (int steps : List.of(3, 101, 1003)) {
-          rows.recordings(steps);
-        }
       }
     }
   }
@@ -160,6 +151,11 @@ final class SweepLaunches {
   }
 
   static Work jcudaLaunch(CUmodule module, String kernel, Grid grid, List<?> arguments) {
+    return jcudaLaunch(module, kernel, grid, arguments, null);
+  }
+
+  static Work jcudaLaunch(
+      CUmodule module, String kernel, Grid grid, List<?> arguments, CUstream stream) {
     CUfunction function = new CUfunction();
     JCudaDriver.cuModuleGetFunction(function, module, kernel);
     Pointer list =
@@ -167,7 +163,7 @@ final class SweepLaunches {
     int blocks = grid.blocks().x();
     int threads = grid.threads().x();
     return () ->
-        JCudaDriver.cuLaunchKernel(function, blocks, 1, 1, threads, 1, 1, 0, null, list, null);
+        JCudaDriver.cuLaunchKernel(function, blocks, 1, 1, threads, 1, 1, 0, stream, list, null);
   }
 
   private static Pointer pointerTo(Object argument) {
@@ -325,58 +321,5 @@ final class SweepLaunches {
         .row("launch", "dev.gangway", label(calls, "add float[%d], 16 threads", n))
         .apart()
         .compareOnThreads(ours::get, stock.peer(), theirs::get);
-  }
-
-  private void recordings(int steps) throws Exception {
-    DeviceArray<?> x = array(float[].class, TINY);
-    DeviceArray<?> y = array(float[].class, TINY);
-    Grid grid = Grid.cover(TINY);
-    Cell stream = rig.newStockStream();
-    CCalls launch = stock.launch(stream, "addFloats", grid, List.of(TINY, x, y));
-    Recording recording = record(steps, x, y);
-    Work fromC = rig.stock(launch, steps);
-    if (rig.device.isGpu()) {
-      Cell graph = new Cell();
-      Work capture = capture(stream, rig.stock(launch, steps), graph);
-      Work destroy = rig.stock(DRIVER.call("cuGraphExecDestroy", graph), 1);
-      sweep
-          .row("record", "dev.gangway", steps + " launches")
-          .grows(steps)
-          .compare(() -> record(steps, x, y).close(), "a graph from C", inTurn(capture, destroy));
-      capture.run();
-      fromC = rig.stockToTheEnd(DRIVER.call("cuGraphLaunch", graph, 0), 1, 0);
-    }
-    sweep
-        .row("replay", "dev.gangway", steps + " launches")
-        .grows(steps)
-        .apart()
-        .compare(rig.toTheEnd(recording::replay), stock.peer(), fromC);
-  }
-
-  private Recording record(int steps, DeviceArray<?> x, DeviceArray<?> y) {
-    return rig.scope.record(
-        stream -> {
-          for (int i = 0; i < steps; i++) {
-            kernels.addFloats(Grid.cover(TINY).on(stream), TINY, x, y);
-          }
-        });
-  }
-
-  private Work capture(Cell stream, Work launches, Cell executable) {
-    Cell graph = new Cell();
-    CCalls end =
-        DRIVER
-            .call("cuStreamEndCapture", stream, graph.place)
-            .then(DRIVER, "cuGraphInstantiateWithFlags", executable.place, graph, 0)
-            .then(DRIVER, "cuGraphDestroy", graph);
-    Work begin = rig.stock(DRIVER.call("cuStreamBeginCapture_v2", stream, 2), 1);
-    return inTurn(begin, inTurn(launches, rig.stock(end, 1)));
-  }
-
-  private static Work inTurn(Work first, Work second) {
-    return () -> {
-      first.run();
-      second.run();
-    };
   }
 }

@@ -21,7 +21,13 @@ final class SweepReport {
 
   private final List<SweepResult> results = new ArrayList<>();
 
-  void add(SweepResult result) {
+  /** Takes a result's line, or a finished row of the table that says what was left out. */
+  void add(String line) {
+    if (line.startsWith("|")) {
+      System.out.println(line);
+      return;
+    }
+    SweepResult result = SweepResult.parse(line);
     results.add(result);
     print(result);
   }

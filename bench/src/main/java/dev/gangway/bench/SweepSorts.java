@@ -14,6 +14,7 @@ import dev.gangway.Device;
 import dev.gangway.DeviceArray;
 import dev.gangway.Scope;
 import dev.gangway.bench.Timing.Work;
+import dev.gangway.raw.ElementType;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -33,7 +34,7 @@ final class SweepSorts {
     SweepCase whole = SweepCase.of(job.type(), job.offset() + job.count());
     original = ArrayOps.fillUniform(whole.allocate(scope), 1, 0);
     keys = job.newArray();
-    long room = (job.count() <= LARGE ? 4 : 3) * job.bytes() + (2 << 20);
+    long room = (job.count() < SortBench.LARGE ? 4 : 3) * job.bytes() + (2 << 20);
     workspace = device.isGpu() ? scope.allocateUninitialized(byte[].class, room).address() : 0;
   }
 
@@ -43,9 +44,7 @@ final class SweepSorts {
     for (SweepCase job : SweepCase.all(sweep, Keys.TYPES, sizes)) {
       try (Scope scope = device.newScope()) {
         SweepSorts sorts = new SweepSorts(scope, job);
-        job.row(sweep, "sort", API)
-            .prepare(sorts::restore)
-            .compare(sorts::sort, sorts.peer(), sorts::stockSort);
+        sorts.alone(sweep, "sort");
         if (job.count() <= LARGE) {
           job.row(sweep, "sort", "OpenJ9")
               .prepare(sorts::restore)
@@ -56,12 +55,43 @@ final class SweepSorts {
     for (SweepCase job :
         SweepCase.sizes(sweep, LONG, TINY, 9001, device.isGpu() ? LARGE : 600_011)) {
       try (Scope scope = device.newScope()) {
-        new SweepSorts(scope, job).pairs(sweep);
+        new SweepSorts(scope, job).pairs(sweep, "key", "a Java array");
       }
     }
     for (int count : SweepCase.onThreads(sweep)) {
       onThreads(sweep, SweepCase.of(INT, count));
     }
+  }
+
+  /** Timestamps, and each type from just past the size at which a GPU packs the sorted keys. */
+  static void packed(Sweep sweep) throws Exception {
+    if (!sweep.isFull()) {
+      return;
+    }
+    boolean isGpu = sweep.device().isGpu();
+    for (int count : isGpu ? List.of(2_200_013, SweepCase.VERY_LARGE) : List.<Integer>of()) {
+      for (ElementType type : Keys.TYPES) {
+        try (Scope scope = sweep.device().newScope()) {
+          new SweepSorts(scope, SweepCase.of(type, count)).alone(sweep, "sort");
+        }
+      }
+    }
+    for (int count : List.of(9001, isGpu ? 1_100_009 : 100_003, isGpu ? 13_000_027 : LARGE)) {
+      try (Scope scope = sweep.device().newScope()) {
+        SweepSorts sorts = new SweepSorts(scope, SweepCase.of(LONG, count));
+        sorts.original.copyFrom(Keys.timestamps(count));
+        sorts.alone(sweep, "sort timestamps");
+        if (isGpu || count < LARGE) { // the JDK would take seconds to sort as many indices
+          sorts.pairs(sweep, "timestamp", "timestamps");
+        }
+      }
+    }
+  }
+
+  private void alone(Sweep sweep, String operation) throws Exception {
+    job.row(sweep, operation, API)
+        .prepare(this::restore)
+        .compare(this::sort, peer(), this::stockSort);
   }
 
   private static void onThreads(Sweep sweep, SweepCase job) throws Exception {
@@ -118,7 +148,7 @@ final class SweepSorts {
   }
 
   /** For long keys with int values. */
-  private void pairs(Sweep sweep) throws Exception {
+  private void pairs(Sweep sweep, String key, String array) throws Exception {
     long[] longs = (long[]) keys;
     int[] values = new int[job.count()];
     Work stock =
@@ -129,10 +159,10 @@ final class SweepSorts {
               Arrays.parallelSort(order, (a, b) -> Long.compare(longs[a], longs[b]));
             };
     String peer = device.isGpu() ? peer() : "parallelSort of indices";
-    job.row(sweep, "sort Java arrays by key", API)
+    job.row(sweep, "sort Java arrays by " + key, API)
         .prepare(this::restore)
         .compare(() -> ArrayOps.sortByKey(device, longs, values, ASCENDING), peer, stock);
-    job.row(sweep, "argsort a Java array", API)
+    job.row(sweep, "argsort " + array, API)
         .prepare(this::restore)
         .compare(() -> ArrayOps.argsort(device, longs, ASCENDING), peer, stock);
   }

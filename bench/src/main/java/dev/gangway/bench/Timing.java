@@ -93,6 +93,20 @@ final class Timing {
     };
   }
 
+  static Work inOrder(Work... steps) {
+    return () -> {
+      for (Work step : steps) {
+        step.run();
+      }
+    };
+  }
+
+  static void runFor(long nanos, Work work) throws Exception {
+    for (long start = System.nanoTime(); System.nanoTime() - start < nanos; ) {
+      work.run();
+    }
+  }
+
   /** Has the JIT compiler optimise work that takes next to no time. */
   static void warmUp(Work work) throws Exception {
     repeated(WARMING_CALLS, work).run();

@@ -51,6 +51,18 @@ class ChartTest {
   }
 
   @Test
+  void bracketsInANameCountUnlessTheyAreANote() {
+    String svg =
+        Chart.draw(
+            printedBy(
+                () -> {
+                  Table.compare("y = f(x), 10^8, Java arrays", 1, "stock copies alone", 8, 6);
+                  Table.compare("cgemm 8192 x 8192 x 8192 (split)", 1, "cuBLAS from C", 2, 2);
+                }));
+    assertContains(svg, "A lambda", ">8.0", "CGEMM", ">2.0");
+  }
+
+  @Test
   void aLogWithNoHeadlineIsRefused() {
     assertThrows(IllegalArgumentException.class, () -> Chart.draw(List.of("make: *** Error 1")));
   }
