@@ -128,6 +128,22 @@ static void scaling_loses_no_nan(void **state) {
   assert_floats(on, part_of(pairs, 8, 8), 0, 0);
 }
 
+static void a_hermitian_diagonal_has_no_imaginary_part_to_read(void **state) {
+  const fixture *on = *state;
+  gw_blas blas = {.stream = on->stream};
+  gw_span one = FLOATS(on, 1, 0);
+  gw_scalar alpha = gw_on_host((float[]){1, 0}, 2 * sizeof(float));
+  gw_scalar two = GW_ON_HOST((float){2});
+  float unread = on->is_gpu ? 5 : NAN; /* cuBLAS multiplies it by zero */
+  gw_span c = FLOATS(on, 3, unread, 3, unread, 3, unread);
+  assert_ok(gw_cherk(&blas, GW_LOWER, GW_OP_N, 1, 1, GW_ON_HOST(ONE), one, 1, two, c, 1));
+  assert_ok(
+      gw_cherkx(&blas, GW_LOWER, GW_OP_N, 1, 1, alpha, one, 1, one, 1, two, part_of(c, 8, 8), 1));
+  assert_ok(
+      gw_cher2k(&blas, GW_LOWER, GW_OP_N, 1, 1, alpha, one, 1, one, 1, two, part_of(c, 16, 8), 1));
+  assert_floats(on, c, 7, 0, 7, 0, 8, 0);
+}
+
 static void a_rotation_is_found_where_the_squares_overflow(void **state) {
   const fixture *on = *state;
   gw_blas blas = {.stream = on->stream};
@@ -369,6 +385,7 @@ int main(void) {
       DEVICE_TEST(every_address_and_pivot_of_a_batch_is_checked),
       DEVICE_TEST(geam_ignores_an_operand_whose_factor_is_zero),
       DEVICE_TEST(scaling_loses_no_nan),
+      DEVICE_TEST(a_hermitian_diagonal_has_no_imaginary_part_to_read),
       DEVICE_TEST(a_rotation_is_found_where_the_squares_overflow),
       DEVICE_TEST(no_item_of_a_batch_may_share_the_output),
       DEVICE_TEST(a_huge_increment_of_a_lone_element_is_harmless),

@@ -241,14 +241,20 @@ gw_status gw_cpu_syrkx(const gw_blas_job *job) {
   return update_triangle(&product, GW_OP_T);
 }
 
-gw_status gw_cpu_herkx(const gw_blas_job *job) {
+static void make_diagonal_real(const gw_blas_job *job) {
   size_t part = bytes_of(job, 1) / 2;
+  for (int64_t i = 0; i < job->n; i++) memset(gw_blas_element(&job->C, i, i) + part, 0, part);
+}
+
+/* The diagonal's imaginary parts may hold anything, and a NaN there would spread. */
+gw_status gw_cpu_herkx(const gw_blas_job *job) {
   double beta[2] = {0};
-  memcpy(beta, gw_pointer(job->beta.address), part);
+  memcpy(beta, gw_pointer(job->beta.address), bytes_of(job, 1) / 2);
   gw_blas_job product = *job;
   product.beta.address = gw_address(beta);
+  make_diagonal_real(job);
   GW_TRY(update_triangle(&product, GW_OP_C));
-  for (int64_t i = 0; i < job->n; i++) memset(gw_blas_element(&job->C, i, i) + part, 0, part);
+  make_diagonal_real(job);
   return GW_OK;
 }
 
