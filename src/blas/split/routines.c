@@ -150,13 +150,15 @@ typedef struct planned {
 } planned;
 
 /* cuBLAS's gemm3m makes three real products in place of four. Its trsm may overlap its updates with
- * its small solves. */
+ * its small solves, and its updates share the cost of starting one call. */
 static bool plan(walk *self, const gw_blas_job *job, gw_general_product product, planned *out) {
-  bool has_advantage = gw_blas_number(job) == GW_CGEMM3M || form_of(job).family == TRSM;
+  enum { UPDATES_IN_A_SOLVE = 8 };
+  bool is_solve = form_of(job).family == TRSM;
+  bool has_advantage = is_solve || gw_blas_number(job) == GW_CGEMM3M;
   out->product = product;
   out->task =
       (gw_split_task){.split = job->blas.math == GW_MATH_FP16X2 ? GW_SPLIT_FP16 : GW_SPLIT_BF16,
-                      .count = (uint64_t)job->batch,
+                      .count = (uint64_t)job->batch * (is_solve ? UPDATES_IN_A_SOLVE : 1),
                       .vendor_share = has_advantage ? 0.75 : 1,
                       .most_scratch = GW_MOST_SPLIT_SCRATCH};
   gw_describe_product(&product, &out->task);
