@@ -37,7 +37,7 @@ static gw_status measure(plan *self, gw_type type) {
   size_t size = gw_type_size(type);
   uint64_t count = self->keys->bytes / size;
   /* The second part is sized so that its upload takes about as long as the first part's sort. */
-  uint64_t late = size == 4 ? count / 4 : count / 3;
+  uint64_t late = size == 4 ? count / 5 : count / 10 * 3;
   self->job = (gw_merge){.counts = {count - late, late}, .type = type};
   for (int part = 0; part < 2; part++) {
     GW_TRY(self->call->backend->sort_scratch(self->job.counts[part], type,

@@ -9,7 +9,7 @@
 #include <emmintrin.h>
 #endif
 
-#define WORTH_PACKING (8 * GW_MIB)
+#define WORTH_PACKING (24 * GW_MIB)
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 _Static_assert(sizeof(gw_key_page) == 4096, "a transfer is cut only at multiples of this");
@@ -54,6 +54,7 @@ ALWAYS_INLINE void unpack_as(const gw_key_page *page, char *to, unsigned size, b
     if (!--left) return;
     unsigned word = place / word_bits;
     unsigned shift = place % word_bits;
+    __builtin_prefetch((const char *)&words[word] + sizeof *page, 0, 2);
     /* Two shifts, since one by a word's whole width is undefined. */
     row next = UP(size, words[word + (word < GW_PACKED_ROWS)], 1);
     row step = DOWN(size, words[word], shift) | UP(size, next, word_bits - 1 - shift);
@@ -154,7 +155,9 @@ gw_status gw_write_back_sorted(gw_call *call, gw_endpoint *keys, gw_type type, u
     self.base.max_threads = keys->max_threads;
     self.base.may_block = keys->may_block;
   }
+  call->expands_downloads = self.base.bytes < keys->bytes / 2;
   gw_status status = gw_write_back(call, GW_DOWNLOAD, &self.base, job.pages);
+  call->expands_downloads = false;
   gw_endpoint_unpin(keys, self.pinned);
   return status;
 }

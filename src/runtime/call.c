@@ -34,7 +34,7 @@ gw_status gw_call_begin(gw_call *call, gw_stream stream, gw_call_kind kind) {
   call->device = call->stream->resource.device;
   call->backend = call->device->backend;
   call->kind = kind;
-  call->accepts_peer_memory = call->has_recordings_scratch = false;
+  call->accepts_peer_memory = call->expands_downloads = call->has_recordings_scratch = false;
   call->peers = 0;
   call->held = call->inline_held;
   call->held_count = 0;

@@ -32,6 +32,9 @@ typedef struct gw_call {
   bool accepts_peer_memory;
   uint64_t peers;
 
+  /* The endpoint writes several bytes for each that arrives, so the host limits the speed. */
+  bool expands_downloads;
+
   bool has_recordings_scratch;
   gw_call_kind kind;
   gw_device_guard guard;

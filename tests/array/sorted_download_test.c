@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BYTES = 8 * GW_MIB + 40, GUARD = 64 };
+enum { BYTES = 24 * GW_MIB + 40, GUARD = 64 };
 
 /* Each stretch has steps of its own width and direction. Those of `wild_bits` or more are random.
  */
@@ -54,7 +54,7 @@ static void keys_arrive_whole_and_shrink_if_they_can(void **state) {
     fill_keys(keys, size, 64);
     for (int route = 0; route < 3; route++) {
       uint64_t moved = download(on, keys, type, route == 1 ? size : 0, route < 2);
-      assert_true(on->is_gpu && (route < 2 || size == 4) ? moved < 7 * GW_MIB : moved == BYTES);
+      assert_true(on->is_gpu && (route < 2 || size == 4) ? moved < 21 * GW_MIB : moved == BYTES);
     }
     fill_keys(keys, size, 0);
     assert_true(download(on, keys, type, 0, true) >= BYTES);

@@ -32,7 +32,7 @@ static gw_status download_small(gw_call *call, gw_endpoint *host, gw_region devi
  * if a lane is free. */
 static gw_status take_lane(gw_call *call, gw_direction direction, const gw_endpoint *host,
                            gw_lane **out_lane) {
-  if (direction == GW_UPLOAD && host->bytes <= GW_RING_BYTES && !host->may_block) {
+  if (direction == GW_UPLOAD && host->bytes <= GW_RING_BYTES) {
     *out_lane = gw_lane_continue(call->device, call->stream->resource.object.id, host->bytes);
     if (!*out_lane) GW_TRY(gw_lane_take(call->device, GW_LANE_IF_FREE, out_lane));
     if (*out_lane) return GW_OK;
@@ -66,6 +66,7 @@ static gw_status move_through_lanes(gw_call *call, gw_lane **lanes, unsigned lan
                                       .bytes = bytes,
                                       .chunk_bytes = chunk_bytes,
                                       .ring = ring,
+                                      .is_ring_long = call->expands_downloads,
                                       .events = lane->events,
                                       .move = copy_chunk,
                                       .context = host});
@@ -77,12 +78,13 @@ static gw_status move_through_lanes(gw_call *call, gw_lane **lanes, unsigned lan
   return GW_OK;
 }
 
-/* Beside an upload, a download's workers have no time to demote the lines that they have read. In a
- * longer ring those lines leave the cores' caches by themselves before the next DMA comes. */
-static unsigned lanes_wanted(const gw_device *device, gw_direction direction,
-                             const gw_endpoint *host) {
+/* Beside an upload, or while they unpack, a download's workers have no time to demote the lines
+ * that they have read. In a longer ring those lines leave the cores' caches by themselves before
+ * the next DMA comes. */
+static unsigned lanes_wanted(const gw_call *call, gw_direction direction, const gw_endpoint *host) {
   bool is_long = direction == GW_DOWNLOAD && host->bytes > 2 * GW_RING_BYTES && !host->may_block;
-  return is_long && device->lanes.link_threads[GW_UPLOAD] ? 2 : 1;
+  return is_long && (call->expands_downloads || call->device->lanes.link_threads[GW_UPLOAD]) ? 2
+                                                                                             : 1;
 }
 
 static gw_status move_staged(gw_call *call, gw_direction direction, gw_endpoint *host,
@@ -91,7 +93,7 @@ static gw_status move_staged(gw_call *call, gw_direction direction, gw_endpoint 
   GW_TRY(take_lane(call, direction, host, &lanes[0]));
   unsigned count = 1;
   gw_status status =
-      gw_lanes_take_extra(call->device, lanes_wanted(call->device, direction, host), lanes, &count);
+      gw_lanes_take_extra(call->device, lanes_wanted(call, direction, host), lanes, &count);
   if (status == GW_OK) {
     gw_host_side side = {host, gw_endpoint_pin_rows(host)};
     status = move_through_lanes(call, lanes, count, direction, &side, device);
