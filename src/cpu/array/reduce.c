@@ -57,13 +57,57 @@ GW_TYPED int64_t lowest_ordered_bits(gw_type type, const gw_array_job *job, uint
   return gw_is_narrow(type) ? narrow : wide;
 }
 
+#define WIDEN_RANGE(low, high, value)                                                              \
+  (low) = (value) < (low) ? (value) : (low);                                                       \
+  (high) = (value) > (high) ? (value) : (high)
+
+/* The lowest and the highest bits, taken with a sign and without, are found in lanes of the keys'
+ * own width. */
+#define DEFINE_EXTREMES(name, signed_word, unsigned_word)                                          \
+  GW_TYPED void name(const signed_word *keys, uint64_t count, signed_word out_extremes[4]) {       \
+    signed_word low = keys[0], high = keys[0];                                                     \
+    unsigned_word least = (unsigned_word)keys[0], most = least;                                    \
+    for (uint64_t i = 0; i < count; i++) {                                                         \
+      WIDEN_RANGE(low, high, keys[i]);                                                             \
+      WIDEN_RANGE(least, most, (unsigned_word)keys[i]);                                            \
+    }                                                                                              \
+    out_extremes[0] = low;                                                                         \
+    out_extremes[1] = high;                                                                        \
+    out_extremes[2] = (signed_word)least;                                                          \
+    out_extremes[3] = (signed_word)most;                                                           \
+  }
+DEFINE_EXTREMES(find_extreme_bytes, int8_t, uint8_t)
+DEFINE_EXTREMES(find_extreme_shorts, int16_t, uint16_t)
+
+/* One of those four comes first in the order of any small type. Only a NaN with its sign set can
+ * hide it, by taking the place of the lowest number. */
+GW_TYPED int64_t lowest_small_bits(gw_type type, const gw_array_job *job, uint64_t first,
+                                   uint64_t end) {
+  const void *keys = gw_pointer(gw_operand_from(job->input, first).address);
+  int8_t bytes[4];
+  int16_t shorts[4];
+  gw_array_job extremes = {.input.type = job->input.type, .flip = job->flip};
+  if (type == GW_INT8) {
+    find_extreme_bytes(keys, end - first, bytes);
+    extremes.input.address = gw_address(bytes);
+  } else {
+    find_extreme_shorts(keys, end - first, shorts);
+    extremes.input.address = gw_address(shorts);
+    if (shorts[3] < 0 && (shorts[3] & INT16_MAX) > INT16_MAX - gw_small_nans(job->input.type))
+      return lowest_ordered_bits(type, job, first, end);
+  }
+  return lowest_ordered_bits(type, &extremes, 0, 4);
+}
+
 /* Finds the best value of each stretch first, and then searches only the best stretch for that
  * value's position. */
 GW_TYPED gw_partial first_typed(gw_type type, const gw_array_job *job, uint64_t first,
                                 uint64_t end) {
   gw_partial best = {{.integer = INT64_MAX}, first};
   for (; first < end; first += SEARCHED_AT_ONCE) {
-    int64_t lowest = lowest_ordered_bits(type, job, first, gw_min(first + SEARCHED_AT_ONCE, end));
+    uint64_t stop = gw_min(first + SEARCHED_AT_ONCE, end);
+    int64_t lowest = gw_is_small(type) ? lowest_small_bits(type, job, first, stop)
+                                       : lowest_ordered_bits(type, job, first, stop);
     if (lowest < best.value.integer) best = (gw_partial){{.integer = lowest}, first};
   }
   while (best.index + 1 < end &&

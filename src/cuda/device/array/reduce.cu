@@ -7,6 +7,8 @@ namespace gangway {
 namespace {
 
 constexpr uint64_t ENOUGH_BLOCKS = 4096;
+// A search among small keys reads so little for each block that ending the blocks costs much.
+constexpr uint64_t ENOUGH_BLOCKS_FOR_SMALL_KEYS = 1024;
 constexpr uint64_t SHORTEST_PIECE = 16384;
 constexpr uint64_t SHORTEST_FOR_A_BLOCK = 4096;
 template <class T> constexpr int ITEMS = sizeof(T) == 1 ? 32 : 4 * Pack<T>::ITEMS;
@@ -77,17 +79,28 @@ template <class Word, gw_type TYPE> struct RowFirst {
 // An int has room for a small key's ordered bits and its item's number, so one minimum finds both.
 template <class Stored> struct SmallRowFirst : RowFirst<int32_t, GW_INT32> {
   using Item = Stored;
-  __device__ static State add(const gw_array_job &job, State first, Loaded<Item> &items,
-                              uint64_t at) {
-    fill_in<Item>(items);
-    auto flip = static_cast<int32_t>(job.flip);
+  __device__ static int32_t lowest_of(Loaded<Item> &items, gw_type type, int32_t flip) {
     int32_t lowest = INT32_MAX;
 #pragma unroll
     for (int i = 0; i < ITEMS<Item>; i++) {
-      int32_t own = sizeof(Item) == 1 ? gw_ordered_bits8(items[i], job.input.type, flip)
-                                      : gw_ordered_bits16(items[i], job.input.type, flip);
+      int32_t own = sizeof(Item) == 1 ? gw_ordered_bits8(items[i], type, flip)
+                                      : gw_ordered_bits16(items[i], type, flip);
       lowest = min(lowest, own * ITEMS<Item> + i);
     }
+    return lowest;
+  }
+  __device__ static State add(const gw_array_job &job, State first, Loaded<Item> &items,
+                              uint64_t at) {
+    fill_in<Item>(items);
+    // Arithmetic limits the speed here, and a constant type saves most of it.
+    constexpr gw_type PLAIN = sizeof(Item) == 1 ? GW_INT8 : GW_INT16;
+    gw_type type = job.input.type;
+    auto flip = static_cast<int32_t>(job.flip);
+    int32_t lowest = type == PLAIN        ? lowest_of(items, PLAIN, flip)
+                     : sizeof(Item) == 1  ? lowest_of(items, GW_BOOL, flip)
+                     : type == GW_UINT16  ? lowest_of(items, GW_UINT16, flip)
+                     : type == GW_FLOAT16 ? lowest_of(items, GW_FLOAT16, flip)
+                                          : lowest_of(items, GW_BFLOAT16, flip);
     int winner = lowest & (ITEMS<Item> - 1);
     State best = {(lowest - winner) / ITEMS<Item>, at + items.place(winner)};
     return best.ordered_bits < first.ordered_bits ? best : first;
@@ -142,8 +155,10 @@ template <class Op> void reduce_with(Queue &queue, const gw_array_job &job) {
   unsigned team = job.length >= gw_max(SHORTEST_FOR_A_BLOCK, THREADS * ITEMS<typename Op::Item>)
                       ? THREADS
                       : power_of_two_from(gw_min(one_round_each, WARP));
-  auto pieces = static_cast<unsigned>(
-      gw_max(gw_min(ENOUGH_BLOCKS / job.rows, job.length / SHORTEST_PIECE), 1));
+  bool finds_small_key = job.operation == GW_JOB_FIRST && gw_is_small(job.input.type);
+  uint64_t enough = finds_small_key ? ENOUGH_BLOCKS_FOR_SMALL_KEYS : ENOUGH_BLOCKS;
+  auto pieces =
+      static_cast<unsigned>(gw_max(gw_min(enough / job.rows, job.length / SHORTEST_PIECE), 1));
   auto *partial = queue.take<typename Op::State>(pieces > 1 ? job.rows * pieces : 0);
   dim3 blocks(static_cast<unsigned>(gw_divide_up(job.rows, THREADS / team)), pieces);
   queue.run([&] {
