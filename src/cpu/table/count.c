@@ -103,6 +103,16 @@ uint64_t gw_cpu_count_scratch_bytes(const gw_table_job *job) {
   return tables_of(job) * table_bytes(job);
 }
 
+/* Longs go too, since AVX2 cannot convert them and the whole search for bins would lose its
+ * vectors. */
+static void promote(batch *rows, gw_stage *stage) {
+  gw_type type = rows->keys.type;
+  gw_operand promoted = {gw_address(stage), type == GW_INT64 ? GW_FLOAT64 : gw_promoted(type)};
+  if (promoted.type == type) return;
+  gw_convert_run(promoted, rows->keys, rows->length);
+  rows->keys = promoted;
+}
+
 static void count_tasks(const void *context, uint64_t first, uint64_t end, unsigned thread_index) {
   const gw_table_job *job = context;
   batch rows;
@@ -114,13 +124,11 @@ static void count_tasks(const void *context, uint64_t first, uint64_t end, unsig
     for (; own.first < own.end; own.first += GW_BATCH) {
       rows.keys = gw_operand_from(job->keys, own.first);
       rows.length = gw_min(own.end - own.first, GW_BATCH);
-      if (job->step == GW_TABLE_COUNT_EVEN_BINS && gw_is_small(rows.keys.type)) {
-        gw_operand promoted = {gw_address(&stage), gw_promoted(rows.keys.type)};
-        gw_convert_run(promoted, rows.keys, rows.length);
-        rows.keys = promoted;
-      }
-      if (find_bins(job, &rows))
-        for (size_t i = 0; i < rows.length; i++) counts[rows.bins[i]]++;
+      if (job->step == GW_TABLE_COUNT_EVEN_BINS) promote(&rows, &stage);
+      if (!find_bins(job, &rows)) continue;
+      size_t length = rows.length; /* or it would be loaded again after each count */
+#pragma GCC unroll 4
+      for (size_t i = 0; i < length; i++) counts[rows.bins[i]]++;
     }
   }
 }

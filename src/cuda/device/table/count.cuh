@@ -100,6 +100,32 @@ __global__ void __launch_bounds__(PASS_THREADS, 2)
   }
 }
 
+// Bytes are counted by value, so that only 256 values need their bins worked out. Each lane has its
+// own bank of shared memory.
+static __global__ void __launch_bounds__(PASS_THREADS)
+    count_bytes_kernel(const __grid_constant__ gw_table_job job) {
+  constexpr int VALUES = UINT8_MAX + 1, PER_PACK = Pack<int8_t>::ITEMS, COUNT = 2 * PER_PACK;
+  __shared__ unsigned counts[VALUES][WARP];
+  unsigned lane = threadIdx.x % WARP;
+  for (unsigned value = threadIdx.x / WARP; value < VALUES; value += PASS_THREADS / WARP)
+    counts[value][lane] = 0;
+  __syncthreads();
+  for_stretches<COUNT>(job.length, [&](uint64_t first) {
+    Items<int32_t, COUNT, PER_PACK> bytes(PER_PACK, job.length - first);
+    bytes.load(elements<int8_t>(job.keys) + first);
+#pragma unroll
+    for (int i = 0; i < COUNT; i++) atomicAdd(&counts[bytes[i] & UINT8_MAX][lane], 1);
+    if (bytes.left < COUNT) atomicSub(&counts[0][lane], COUNT - bytes.left); // loaded as zeros
+  });
+  __syncthreads();
+  if (threadIdx.x >= VALUES) return;
+  unsigned own = 0;
+  for (unsigned i = 0; i < WARP; i++) own += counts[threadIdx.x][(lane + i) % WARP];
+  unsigned bin = gw_even_bin_of(job.bins, static_cast<int32_t>(job.slots),
+                                gw_int_of_byte(static_cast<int8_t>(threadIdx.x), job.keys.type));
+  if (own && bin < job.slots) add_to_bin(job.output, bin, own);
+}
+
 inline void count(Queue &queue, const gw_table_job &job) {
   uint64_t table_bytes = job.slots * sizeof(unsigned);
   unsigned copies = table_bytes <= GW_GPU_TALLY_BYTES ? copies_that_fit(table_bytes) : 0;
@@ -110,7 +136,9 @@ inline void count(Queue &queue, const gw_table_job &job) {
   auto launch = [&](auto bins) {
     launch_pass(queue, count_kernel<decltype(bins)>, job.length, table_bytes * copies, job, copies);
   };
-  if (job.step == GW_TABLE_COUNT_EVEN_BINS)
+  if (job.step == GW_TABLE_COUNT_EVEN_BINS && gw_type_size(job.keys.type) == 1)
+    launch_pass(queue, count_bytes_kernel, job.length, 0, job);
+  else if (job.step == GW_TABLE_COUNT_EVEN_BINS)
     by_type(job.keys.type, [&](auto value) { launch(EvenBins<decltype(value)>{}); });
   else if (job.step == GW_TABLE_COUNT_DIGITS)
     by_width(job.keys.type, [&](auto word) { launch(Digits<decltype(word)>{}); });

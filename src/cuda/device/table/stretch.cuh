@@ -32,10 +32,11 @@ void launch_pass(Queue &queue, Kernel kernel, uint64_t length, size_t shared_byt
 }
 
 // Calls `visit` with the first row of each of the thread's stretches of neighbouring rows.
-template <class Visit> __device__ void for_stretches(uint64_t length, Visit visit) {
+template <int COUNT = STRETCH, class Visit>
+__device__ void for_stretches(uint64_t length, Visit visit) {
 #pragma unroll 1
-  for (uint64_t first = (blockIdx.x * PASS_THREADS + threadIdx.x) * STRETCH; first < length;
-       first += gridDim.x * PASS_THREADS * STRETCH)
+  for (uint64_t first = (blockIdx.x * PASS_THREADS + threadIdx.x) * COUNT; first < length;
+       first += gridDim.x * PASS_THREADS * COUNT)
     visit(first);
 }
 
