@@ -24,7 +24,8 @@ typedef enum gw_array_operation {
   GW_JOB_INCLUSIVE_SCAN,
   GW_JOB_EXCLUSIVE_SCAN,
   /* For runs of `keys`. `group_keys` and `output` have room for `count`, and the number of runs
-   * goes to `indices`. A sum with no input counts. */
+   * goes to `indices`. A sum with no input counts, and with no output either gives just the keys.
+   */
   GW_JOB_SUM_BY_KEY,
   GW_JOB_FIRST_BY_KEY,
   /* `length` numbers go to `output`. */

@@ -25,10 +25,12 @@ void for_each_column(gw_type type, void (*check)(numbers keys, unsigned turn)) {
     uint64_t count;
     unsigned kind;
   } COLUMNS[] = {
-      {0, ANY_BITS},     {1, ANY_BITS},           {2, HIGHEST_ONLY},  {700, SPECIAL_VALUES},
-      {1025, FALLING},   {4099, SMALL_WHOLE},     {5003, CLUSTERED},  {9001, ANY_BITS},
-      {17001, RARE_KEY}, {17003, SPECIAL_VALUES}, {19001, SKEWED},    {131101, DENSE},
-      {300007, RISING},  {1100003, SMALL_WHOLE},  {400009, ANY_BITS}, {500009, SKEWED},
+      {0, ANY_BITS},           {1, ANY_BITS},          {2, HIGHEST_ONLY},
+      {700, SPECIAL_VALUES},   {1025, FALLING},        {4099, SMALL_WHOLE},
+      {5003, CLUSTERED},       {9001, ANY_BITS},       {17001, RARE_KEY},
+      {17003, SPECIAL_VALUES}, {19001, SKEWED},        {131101, DENSE},
+      {300007, RISING},        {1100003, SMALL_WHOLE}, {525013, ANY_BITS},
+      {525017, SKEWED},        {525029, RARE_KEY},     {525043, SPECIAL_VALUES},
   };
   for (unsigned i = 0; i < GW_COUNT_OF(COLUMNS); i++) {
     uint64_t count = COLUMNS[i].count;

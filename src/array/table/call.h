@@ -81,4 +81,9 @@ static inline gw_type gw_index_type_for(uint64_t places) {
   return places <= INT32_MAX ? GW_INT32 : GW_INT64;
 }
 
+/* A GPU sorts a short column in less time than the waits of a cleverer plan take. */
+static inline bool gw_is_quickly_sorted(const gw_table_call *self, gw_column column) {
+  return !self->call.backend->is_host && column.length <= 1 << 19;
+}
+
 #endif

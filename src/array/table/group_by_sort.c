@@ -31,6 +31,9 @@ gw_status gw_reduce_runs(gw_table_call *self, gw_column keys, gw_aggregate_kind 
                                   .flip = gw_aggregate_flip(kind)});
 }
 
+static const gw_operand NO_COUNTS = {0, GW_INT64};
+
+/* Also stores the groups' keys, as far as there is room. */
 static gw_status count_runs(gw_table_call *self, const sorted_rows *rows, gw_operand counts) {
   return gw_reduce_runs(self, rows->keys, GW_AGGREGATE_COUNT, (gw_operand){0}, rows->room,
                         rows->group_keys, counts);
@@ -74,7 +77,7 @@ static gw_status find_room(gw_table_call *self, const gw_grouping *grouping, sor
     return GW_OK;
   }
   rows->group_keys.type = rows->keys.at.type;
-  GW_TRY(count_runs(self, rows, (gw_operand){0, GW_INT64}));
+  GW_TRY(count_runs(self, rows, NO_COUNTS));
   GW_TRY(gw_table_wait(self));
   rows->room = *(const uint64_t *)self->report;
   return GW_OK;
@@ -115,7 +118,7 @@ gw_status gw_group_by_sort(gw_table_call *self, const gw_grouping *grouping) {
   GW_TRY(sort_rows(self, grouping, &rows));
   GW_TRY(find_room(self, grouping, &rows));
   GW_TRY(gw_table_result(self, rows.room, rows.keys.at.type, &rows.group_keys));
-  if (!grouping->count) GW_TRY(ensure_counts(self, &rows)); /* which stores the keys too */
+  if (!grouping->count) GW_TRY(count_runs(self, &rows, NO_COUNTS));
   for (size_t i = 0; i < grouping->count; i++) {
     gw_operand results;
     GW_TRY(gw_table_result(self, rows.room, gw_type_of_aggregate(grouping, i), &results));

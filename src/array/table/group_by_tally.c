@@ -56,7 +56,7 @@ static gw_status check_room(gw_table_call *self, tally *plan, uint64_t width, bo
 static gw_status encode_keys(gw_table_call *self, tally *plan) {
   gw_column keys = plan->grouping->keys;
   gw_column sample = {.length = gw_min(keys.length / ROWS_PER_SAMPLED, MOST_SAMPLED)};
-  if (sample.length < SMALL_TABLE) return GW_OK;
+  if (sample.length < SMALL_TABLE || gw_is_quickly_sorted(self, keys)) return GW_OK;
   /* Keys often repeat with a round period, and a stride with its factors would miss some. */
   uint64_t stride = keys.length / sample.length;
   while (stride % 2 == 0 || stride % 3 == 0 || stride % 5 == 0) stride--;

@@ -111,7 +111,8 @@ static gw_status find_quantiles(gw_table_call *self, const void *context) {
   GW_TRY(gw_table_column(self, given->values, "the array of values", &values));
   if (!values.length) return GW_FAIL(GW_INVALID_ARGUMENT, "an empty array has no quantiles");
   if (!given->count) return GW_OK;
-  bool sorts = values.length <= FEW_VALUES || 2 * given->count > GW_MOST_PREFIXES;
+  bool sorts = values.length <= FEW_VALUES || gw_is_quickly_sorted(self, values) ||
+               2 * given->count > GW_MOST_PREFIXES;
   GW_TRY((sorts ? sort_for_neighbours : select_neighbours)(self, given, values));
   interpolate(given, values.length, (gw_operand){gw_address(self->report), values.at.type});
   return GW_OK;

@@ -84,7 +84,7 @@ GW_TYPED void write_groups(gw_type key_width, gw_type type, measure kind, const 
                     gw_key_of_ordered_bits(open.integer, type, job.flip));
     } else if (gw_is_float(type)) {
       gw_store_real(job.output, group, open.real);
-    } else {
+    } else if (job.output.address) {
       gw_store_word(job.output, group, open.integer);
     }
     gw_store_word((gw_operand){job.group_keys.address, key_width}, group,

@@ -25,6 +25,9 @@ template <class T> struct RunSum : Sum<T> {
     load_bits(words, job.input, first);
     items = values_of_bits<T>(words, job.input.type);
   }
+  __device__ static void store(const gw_array_job &job, uint64_t at, typename Sum<T>::State sum) {
+    if (job.output.address) Sum<T>::store(job, at, sum);
+  }
 };
 
 template <class Word> struct First {
@@ -169,6 +172,32 @@ __global__ void __launch_bounds__(THREADS, 4) reduce_runs(gw_array_job job, Node
   }
 }
 
+constexpr int KEYS_TO_COUNT = 16;
+
+template <class Key> __global__ void count_ends(gw_array_job job, unsigned long long *total) {
+  __shared__ unsigned of_block;
+  if (threadIdx.x == 0) of_block = 0;
+  __syncthreads();
+  uint64_t first = (uint64_t{blockIdx.x} * THREADS + threadIdx.x) * KEYS_TO_COUNT;
+  uint64_t of_warp =
+      fold_lanes<Sum<uint64_t>>(__popc(find_ends<Key, KEYS_TO_COUNT>(job, first)), WARP);
+  if (threadIdx.x % WARP == 0) atomicAdd(&of_block, static_cast<unsigned>(of_warp));
+  __syncthreads();
+  if (threadIdx.x == 0) atomicAdd(total, of_block);
+}
+
+// With no room for results, no tile needs to know what came before it.
+void count_runs(Queue &queue, const gw_array_job &job) {
+  auto *total = queue.take_zeroed<unsigned long long>(1);
+  by_width(job.keys.type, [&](auto key) {
+    queue.launch(count_ends<decltype(key)>, {gw_divide_up(job.length, THREADS * KEYS_TO_COUNT)},
+                 job, total);
+  });
+  gw_operand runs = job.indices;
+  queue.for_each(
+      1, [=] __device__(uint64_t) { gw_store_word(runs, 0, static_cast<int64_t>(*total)); });
+}
+
 template <class Key, class Op> void reduce_keyed(Queue &queue, const gw_array_job &job) {
   uint64_t tiles = gw_divide_up(job.length, THREADS * ITEMS<Key, Op>);
   queue.launch(reduce_runs<Key, Op>, {tiles}, job, take_nodes(queue, tiles));
@@ -181,7 +210,9 @@ template <class Op> void reduce_with(Queue &queue, const gw_array_job &job) {
 } // namespace
 
 void reduce_by_key(Queue &queue, const gw_array_job &job) {
-  if (job.operation == GW_JOB_SUM_BY_KEY)
+  if (!job.count)
+    count_runs(queue, job);
+  else if (job.operation == GW_JOB_SUM_BY_KEY)
     by_type(job.input.type,
             [&](auto element) { reduce_with<RunSum<decltype(element)>>(queue, job); });
   else
