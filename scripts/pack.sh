@@ -47,13 +47,13 @@ contents() {
     grep -vE '/CMakeFiles/|^build/native/(resources/|Testing/|vendor$|CMakeCache)|ninja|\.(a|cmake|json)$'
 }
 
-# The benchmarks use only JCuda's runtime API, and its PTX compiler alone is 9 MB.
+# The benchmarks need no PTX compiler, and JCuda's alone is 9 MB.
 stage_jcuda() {
   local -r from=$PWD/bench/target/jcuda to=$PWD/$STAGE/$NAME/bench/target/jcuda
   mkdir -p "$to" "$STAGE/jcuda"
   cp "$from"/jcuda-[0-9]*.jar "$to"
   (cd "$STAGE/jcuda" && "$JAVA_HOME/bin/jar" xf "$from"/jcuda-natives-*.jar &&
-    "$JAVA_HOME/bin/jar" c0f "$to/jcuda-natives.jar" lib/libJCudaRuntime*)
+    "$JAVA_HOME/bin/jar" c0f "$to/jcuda-natives.jar" lib/libJCuda*)
 }
 
 stage() {

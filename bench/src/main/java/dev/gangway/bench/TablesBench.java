@@ -90,9 +90,16 @@ final class TablesBench {
     int[] left = intsBelow(right.length, rows);
     Arrays.parallelSetAll(left, i -> right[left[i]]);
     long[][] expected = new long[1][];
-    double theirs = Timing.median(() -> expected[0] = hashJoin(left, right));
-    double ours = Timing.median(() -> Timing.keep(HostTables.join(device, left, right)));
+    Work byHash = () -> expected[0] = hashJoin(left, right);
+    Work intoNewArrays = () -> Timing.keep(HostTables.join(device, left, right));
+    // The first results land in pages of the heap that the system has yet to supply.
+    double theirsAtFirst = Timing.median(byHash);
+    double oursAtFirst = Timing.median(intoNewArrays);
+    double theirs = Timing.median(byHash);
+    double ours = Timing.median(intoNewArrays);
     Table.compare(what + ", Java arrays", ours, HASH_JOIN, theirs, target);
+    Table.compare(
+        "the same while the heap grows", oursAtFirst, HASH_JOIN, theirsAtFirst, NO_TARGET);
 
     Tables.Pairs<int[]> pairs = HostTables.join(device, left, right);
     Keys.requireEqual(
