@@ -186,9 +186,9 @@ class LargeLambdasTest {
     assertRefusedAs(
         TOO_LARGE,
         "static int m0(int i) {"
-            + repeat(1500, "for (int k%d = 0; k%1$d < i; k%1$d++) {")
+            + repeat(700, "for (int k%d = 0; k%1$d < i; k%1$d++) {")
             + "i++;"
-            + "}".repeat(1500)
+            + "}".repeat(700)
             + "return i; }");
   }
 
