@@ -122,21 +122,20 @@ static gw_status pack(gw_call *call, const gw_packing *job, uint64_t *out_pages)
   return gw_transfer_at(call, GW_DOWNLOAD, &count.base, job->page_count);
 }
 
-/* Without a pin, writing the keys takes the workers longer than the link takes to carry them. Wide
- * keys shrink too little to make up for the unpacking then. */
-static bool is_worth_packing(gw_endpoint *keys, unsigned size) {
-  if (keys->bytes < WORTH_PACKING) return false;
-  if (size != sizeof(int64_t)) return size == sizeof(int32_t);
+/* The size that the pages must stay under. Without a pin, writing the keys takes the workers longer
+ * than the link takes to carry them, so the keys must shrink more to make up for the unpacking. */
+static uint64_t most_packed_bytes(gw_endpoint *keys, gw_type type) {
+  if (keys->bytes < WORTH_PACKING || gw_is_small(type)) return 0;
   void *pinned = gw_endpoint_pin(keys);
   gw_endpoint_unpin(keys, pinned);
-  return pinned != NULL;
+  return pinned ? keys->bytes / 8 * 7 : keys->bytes / 2;
 }
 
 gw_status gw_write_back_sorted(gw_call *call, gw_endpoint *keys, gw_type type, uint64_t address,
                                gw_sort_workspace room) {
   unsigned size = (unsigned)gw_type_size(type);
-  uint64_t room_pages = gw_min(room.bytes, keys->bytes / 8 * 7) / sizeof(gw_key_page);
-  if (!call->backend->pack || room_pages < 2 || !is_worth_packing(keys, size))
+  uint64_t room_pages = gw_min(room.bytes, most_packed_bytes(keys, type)) / sizeof(gw_key_page);
+  if (!call->backend->pack || room_pages < 2)
     return gw_write_back(call, GW_DOWNLOAD, keys, address);
   gw_packing job = {.keys = address,
                     .count = keys->bytes / size,

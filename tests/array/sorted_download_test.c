@@ -8,17 +8,16 @@
 
 enum { BYTES = 24 * GW_MIB + 40, GUARD = 64 };
 
-/* Each stretch has steps of its own width and direction. Those of `wild_bits` or more are random.
- */
-static void fill_keys(char *keys, size_t size, unsigned wild_bits) {
+/* Each stretch has steps of its own width below `widths`, and some descend. With no widths
+ * the keys are random. */
+static void fill_keys(char *keys, size_t size, size_t widths) {
   uint64_t seed = size;
   uint64_t key = 0;
   for (size_t at = 0; at < BYTES; at += size) {
     uint64_t stretch = at / (300 * GW_KIB);
-    unsigned bits = (unsigned)(stretch * 7 % (8 * size));
-    uint64_t step =
-        next_random(&seed) & (bits >= wild_bits ? UINT64_MAX : (UINT64_C(1) << bits) - 1);
-    key += stretch % 3 ? step : -step;
+    uint64_t step = next_random(&seed);
+    if (widths) step &= (UINT64_C(1) << stretch * 7 % widths) - 1;
+    key += stretch / 10 % 3 ? step : -step;
     memcpy(keys + at, &key, size);
   }
 }
@@ -51,10 +50,14 @@ static void keys_arrive_whole_and_shrink_if_they_can(void **state) {
   char *keys = malloc(BYTES);
   for (gw_type type = GW_INT32; type <= GW_INT64; type++) {
     size_t size = gw_type_size(type);
-    fill_keys(keys, size, 64);
-    for (int route = 0; route < 3; route++) {
-      uint64_t moved = download(on, keys, type, route == 1 ? size : 0, route < 2);
-      assert_true(on->is_gpu && (route < 2 || size == 4) ? moved < 21 * GW_MIB : moved == BYTES);
+    for (size_t widths = 2 * size; widths <= 8 * size; widths *= 4) {
+      fill_keys(keys, size, widths);
+      for (int route = 0; route < 3; route++) {
+        bool pins = route < 2;
+        uint64_t moved = download(on, keys, type, route == 1 ? size : 0, pins);
+        bool packs = on->is_gpu && (pins || widths == 2 * size);
+        assert_true(packs ? moved < 21 * GW_MIB : moved >= BYTES);
+      }
     }
     fill_keys(keys, size, 0);
     assert_true(download(on, keys, type, 0, true) >= BYTES);
