@@ -15,7 +15,7 @@ if(GANGWAY_DEVICE_CODE)
                         CUDA_RUNTIME_LIBRARY None
                         LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/doubles/real)
   target_include_directories(real_device_code PRIVATE .. ../../include)
-  target_link_libraries(real_device_code PRIVATE cuda_headers driver_double)
+  target_link_libraries(real_device_code PRIVATE cuda_headers driver_double ${CMAKE_DL_LIBS})
   target_link_options(real_device_code PRIVATE LINKER:-z,nodelete,-z,defs,--wrap=__cxa_atexit)
 endif()
 
