@@ -15,7 +15,12 @@ public final class Tensor implements AutoCloseable {
   private final DType dtype;
   private final long[] shape;
 
-  Tensor(DeviceArray<?> given, DType dtype, long[] shape) {
+  /** The array's own type would misread the elements, as a byte takes a uint8 of 255 for -1. */
+  private final boolean holdsBits;
+
+  Tensor(DeviceArray<?> given, DType dtype, long[] shape, boolean asBits) {
+    boolean isFloat8 = dtype == DType.FLOAT8_E4M3 || dtype == DType.FLOAT8_E5M2;
+    this.holdsBits = isFloat8 || (asBits && dtype != dtype.asBits());
     this.given = given;
     this.array = dtype.format() == null ? given : given.as(dtype.format());
     this.dtype = dtype;
@@ -43,7 +48,7 @@ public final class Tensor implements AutoCloseable {
       throw new IllegalArgumentException(
           array.length() + " elements make no " + dtype + " tensor of " + Arrays.toString(extents));
     }
-    return new Tensor(array, dtype, extents);
+    return new Tensor(array, dtype, extents, array.arrayType() != dtype.arrayType());
   }
 
   /** Returns what its elements stand for. */
@@ -59,12 +64,20 @@ public final class Tensor implements AutoCloseable {
   /**
    * Returns its elements, for a call that takes any type.
    *
-   * @throws IllegalStateException for 8-bit floats, which such a call would take for integers
+   * @throws IllegalStateException if it holds only their bits, which such a call would take for
+   *     signed integers
    */
   public DeviceArray<?> array() {
-    if (dtype == DType.FLOAT8_E4M3 || dtype == DType.FLOAT8_E5M2) {
+    if (holdsBits) {
+      String type = array.arrayType().getSimpleName();
       throw new IllegalStateException(
-          "no operation takes " + dtype + "; array(byte[].class) gives the bits");
+          "no operation takes "
+              + dtype
+              + " in a "
+              + type
+              + "; array("
+              + type
+              + ".class) gives the bits");
     }
     return array;
   }
@@ -72,7 +85,7 @@ public final class Tensor implements AutoCloseable {
   /**
    * Returns its elements. An array of halves knows their format.
    *
-   * @param arrayType its dtype's {@link DType#arrayType}
+   * @param arrayType its dtype's {@link DType#arrayType}, or the type that holds the bits
    */
   @SuppressWarnings("unchecked") // checked against the array's own class
   public <T> DeviceArray<T> array(Class<T> arrayType) {
@@ -84,7 +97,7 @@ public final class Tensor implements AutoCloseable {
               + array.arrayType().getSimpleName()
               + ", not a "
               + arrayType.getSimpleName()
-              + "; ArrayOps.convert changes the type");
+              + "; ArrayOps.convert changes the type, and readBits keeps the file's width");
     }
     return (DeviceArray<T>) array;
   }

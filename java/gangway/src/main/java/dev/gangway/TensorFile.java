@@ -75,8 +75,9 @@ public final class TensorFile implements AutoCloseable {
   }
 
   /**
-   * Reads a tensor of uint8, uint32, uint64 or 8-bit floats as the signed integers with the same
-   * bits, which suits packed weights and hashes. Any other is read as usual.
+   * Reads a tensor of uint8, uint32, uint64 or 8-bit floats into bytes, ints or longs with the same
+   * bits, which suits packed weights and hashes. {@link Tensor#array(Class)} gives those. Any other
+   * is read as usual.
    */
   public Tensor readBits(String name) throws IOException {
     return read(name, true);
@@ -84,10 +85,10 @@ public final class TensorFile implements AutoCloseable {
 
   private Tensor read(String name, boolean asBits) throws IOException {
     TensorFiles.Entry entry = entry(name);
-    DType dtype = asBits ? dtype(name).asBits() : dtype(name);
+    DType dtype = dtype(name);
     DeviceArray<?> array =
         owner.filled(
-            dtype.arrayType(),
+            (asBits ? dtype.asBits() : dtype).arrayType(),
             entry.bytes() / dtype.partSize(),
             to -> {
               View<?> view = to.view();
@@ -96,7 +97,7 @@ public final class TensorFile implements AutoCloseable {
               view.keepAlive();
               file.keptAlive(entry);
             });
-    return new Tensor(array, dtype, entry.shape());
+    return new Tensor(array, dtype, entry.shape(), asBits);
   }
 
   /** Reads every tensor, or after a failure keeps none. */

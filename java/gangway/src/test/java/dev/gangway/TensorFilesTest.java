@@ -94,7 +94,10 @@ class TensorFilesTest {
         assertEquals(values[1], ArrayOps.max(read.array()).longValue());
         Tensor.of(read.array().on(scope.newStream()), dtype, 3).writeNpy(again);
         assertEquals(-1, Files.mismatch(file, again));
-        assertTrue(Objects.deepEquals(bits.toArray(), scope.readNpyBits(file).array().toArray()));
+        Tensor raw = scope.readNpyBits(file);
+        assertTrue(Objects.deepEquals(bits.toArray(), raw.array(bits.arrayType()).toArray()));
+        raw.writeNpy(again);
+        assertEquals(-1, Files.mismatch(file, again));
       }
       for (short value : new short[] {-1, 256}) {
         Tensor wide = Tensor.of(scope.upload(new short[] {value}), DType.UINT8);
@@ -121,7 +124,10 @@ class TensorFilesTest {
       assertEquals(-1, tensors.readBits("hash").array(long[].class).getLong(0));
       assertRefused(IllegalStateException.class, tensors.read("w")::array, "gives the bits");
       assertEquals(-1, tensors.read("w").array(byte[].class).getByte(0));
-      assertEquals("int8[]", tensors.readBits("w").toString());
+      Tensor bytes = Tensor.of(scope.upload(ones), DType.UINT8, ones.length);
+      for (Tensor bits : List.of(bytes, tensors.readBits("hash"), tensors.readBits("w"))) {
+        assertRefused(IllegalStateException.class, bits::array, "gives the bits");
+      }
     }
   }
 
