@@ -16,7 +16,8 @@ if(GANGWAY_DEVICE_CODE)
                         LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/doubles/real)
   target_include_directories(real_device_code PRIVATE .. ../../include)
   target_link_libraries(real_device_code PRIVATE cuda_headers driver_double ${CMAKE_DL_LIBS})
-  target_link_options(real_device_code PRIVATE LINKER:-z,nodelete,-z,defs,--wrap=__cxa_atexit)
+  target_link_options(real_device_code PRIVATE -static-libstdc++ -static-libgcc
+                      LINKER:-z,nodelete,-z,defs,--wrap=__cxa_atexit)
 endif()
 
 if(GANGWAY_HAS_CUFILE)
