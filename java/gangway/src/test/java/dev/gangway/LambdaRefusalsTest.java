@@ -2,6 +2,7 @@ package dev.gangway;
 
 import static dev.gangway.testing.Checks.assertContains;
 import static dev.gangway.testing.Checks.assertRefused;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -9,6 +10,8 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import dev.gangway.testing.AlsoOnDriverDouble;
 import dev.gangway.testing.OnEveryDevice;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -139,7 +142,9 @@ class LambdaRefusalsTest {
     Random random = new Random(1);
     refuses(device, "Philox", "random.next", i -> out[i] = random.nextInt());
     refuses(device, "Philox", "Math.random", i -> out[i] = (int) (Math.random() * 9));
-    refuses(device, "input or output", "println", i -> System.out.println(i));
+    // Maven replaces System.out with a subclass, which is refused for what its own code does.
+    PrintStream console = new PrintStream(OutputStream.nullOutputStream(), false, UTF_8);
+    refuses(device, "input or output", "println", i -> console.println(i));
     refuses(device, "nanoTime", "nanoTime", i -> out[i] = (int) System.nanoTime());
     Parallel parallel = device.parallel();
     refuses(device, "Parallel", "forEach(2", i -> parallel.forEach(2, k -> out[k] = 1));
