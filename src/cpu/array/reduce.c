@@ -93,8 +93,9 @@ GW_TYPED int64_t lowest_small_bits(gw_type type, const gw_array_job *job, uint64
   } else {
     find_extreme_shorts(keys, end - first, shorts);
     extremes.input.address = gw_address(shorts);
-    if (shorts[3] < 0 && (shorts[3] & INT16_MAX) > INT16_MAX - gw_small_nans(job->input.type))
-      return lowest_ordered_bits(type, job, first, end);
+    bool is_nan = gw_is_half(job->input.type) &&
+                  gw_ordered_bits16(shorts[3], job->input.type, 0) == INT16_MAX;
+    if (is_nan && shorts[3] < 0) return lowest_ordered_bits(type, job, first, end);
   }
   return lowest_ordered_bits(type, &extremes, 0, 4);
 }

@@ -103,8 +103,8 @@ uint64_t gw_cpu_count_scratch_bytes(const gw_table_job *job) {
   return tables_of(job) * table_bytes(job);
 }
 
-/* Longs go too, since AVX2 cannot convert them and the whole search for bins would lose its
- * vectors. */
+/* Converts small types to ints or floats, and longs to doubles. AVX2 cannot convert longs, so the
+ * whole search for their bins would otherwise lose its vectors. */
 static void promote(batch *rows, gw_stage *stage) {
   gw_type type = rows->keys.type;
   gw_operand promoted = {gw_address(stage), type == GW_INT64 ? GW_FLOAT64 : gw_promoted(type)};
